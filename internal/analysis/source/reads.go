@@ -1,0 +1,74 @@
+package source
+
+import (
+	"iter"
+	"path/filepath"
+	"slices"
+)
+
+// Reads is what was read through a recording tree: all that a result depends on.
+type Reads struct {
+	files map[string]*File
+	dirs  map[string][]Entry
+}
+
+// Recording returns a view of the tree that notes each read. The view is for one goroutine.
+func (t *Tree) Recording() (*Tree, *Reads) {
+	reads := &Reads{files: map[string]*File{}, dirs: map[string][]Entry{}}
+	return &Tree{root: t.root, cache: t.cache, buffers: t.buffers, reads: reads}, reads
+}
+
+func (r *Reads) addFile(path string, file *File) {
+	if r != nil {
+		r.files[path] = file
+	}
+}
+
+func (r *Reads) addDir(path string, entries []Entry) {
+	if r != nil {
+		r.dirs[path] = entries
+	}
+}
+
+// HoldIn reports whether each read would give the same answer in tree.
+func (r *Reads) HoldIn(tree *Tree) bool {
+	for path, file := range r.files {
+		now := tree.target(path)
+		if now != file && (now.Text != file.Text || now.Path != file.Path || (now.Err == nil) != (file.Err == nil)) {
+			return false
+		}
+	}
+	for path, entries := range r.dirs {
+		if now, _ := tree.entries(path); !slices.Equal(now, entries) {
+			return false
+		}
+	}
+	return true
+}
+
+// Files yields each file that was read, by the path that was asked for.
+func (r *Reads) Files() iter.Seq2[string, *File] {
+	return func(yield func(string, *File) bool) {
+		for path, file := range r.files {
+			if !yield(path, file) {
+				return
+			}
+		}
+	}
+}
+
+// Dirs returns the directories in which a change may alter a read.
+func (r *Reads) Dirs() []string {
+	dirs := make([]string, 0, len(r.dirs))
+	for path := range r.dirs {
+		dirs = append(dirs, path)
+	}
+	for _, file := range r.files {
+		dir := filepath.Dir(file.Target)
+		if _, listed := r.dirs[dir]; !listed {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
