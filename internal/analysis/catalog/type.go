@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Type holds the facts of one resource type.
+type Type struct {
+	Name, Provider string
+	// Namespace is the type whose names this one shares, else Name.
+	// Within a namespace, keys compare by position.
+	Namespace string
+	// NoKey means that no argument identifies the object: never a collision.
+	NoKey bool
+	// Key is empty for a singleton in its scope, unless NoKey is set. A block
+	// claims nothing if a part is unset that is not Optional, OneOf or defaulted.
+	Key []Part
+	// Scope is what must be equal besides the key.
+	Scope Scope
+	// Import is the import ID. It is empty if NoImport is set.
+	Import   Template
+	NoImport NoImport
+	// Duplicate is what the second create of one object does.
+	Duplicate Duplicate
+	// OverwriteIf is an argument that, when true, turns Fails into Overwrites.
+	OverwriteIf string
+	// Copies maps a computed attribute to the argument or attribute that it
+	// always equals. No target is itself a copy.
+	Copies map[string]string
+	// Defaults maps an argument to its value when unset; see Part.Default.
+	Defaults map[string]string
+	// OwnRegion means that the type has a region argument that beats the
+	// provider's (AWS provider 6).
+	OwnRegion bool
+	// Facet means that the type is imported by its parent's ID, yet is not the parent.
+	Facet bool
+	// Authoritative means that the type removes whatever it does not list.
+	Authoritative bool
+	// ImportByName is an argument that may hold an ID, where import needs a name.
+	ImportByName string
+	// ImportBefore is the major version of the provider from which Import no
+	// longer holds, or 0.
+	ImportBefore int
+}
+
+// Part is one argument of a key.
+type Part struct {
+	// Path names the argument; a dot enters a block, as in "metadata.name".
+	Path string
+	// Optional means that unset is a value of its own.
+	Optional bool
+	// OneOf marks the members of the type's group, of which exactly one is set.
+	OneOf bool
+	// Default is the value when unset, if HasDefault. "@project", "@region",
+	// "@zone" and "@account" stand for the provider's; a bare "@" is literal.
+	Default    string
+	HasDefault bool
+	// IgnoreCase means that values which differ only in case are equal.
+	IgnoreCase bool
+	// DNS marks a DNS name: case and a trailing dot do not count.
+	DNS bool
+	// FullName means that the value may be a full path, which then fixes
+	// project and location.
+	FullName bool
+	// NameOrARN means that the value is a name, or an ARN that ends in it.
+	NameOrARN bool
+	// Parent marks a globally unique ID or ARN of a parent. When it is set,
+	// equal values mean one parent, whatever the provider configuration.
+	Parent bool
+	// Unordered marks a list whose order does not matter.
+	Unordered bool
+}
+
+// Scope says which settings of the provider must be equal for equal keys to
+// mean one object. None is set for global names, or where the key says it all.
+type Scope struct {
+	Partition bool
+	// Account is the AWS account, Azure subscription or tenant, Kubernetes
+	// cluster or GitHub owner. A Google project is part of the key instead.
+	Account bool
+	Region  bool
+}
+
+// NoImport says why a type has no import ID.
+type NoImport string
+
+// The reasons for a missing import ID.
+const (
+	// ServerID means that the cloud assigns the ID.
+	ServerID NoImport = "server-id"
+	// NotImportable means that the provider cannot import the type.
+	NotImportable NoImport = "no-import"
+	// IDUnknown means that the catalogue lacks the format.
+	IDUnknown NoImport = "id-unknown"
+)
+
+// Duplicate says what creating an object a second time does.
+type Duplicate string
+
+// The outcomes of a second create.
+const (
+	// Unknown means that the catalogue does not say.
+	Unknown Duplicate = ""
+	// Fails means that the apply stops with an error.
+	Fails Duplicate = "fails"
+	// Overwrites means that the second block silently replaces the first one's settings.
+	Overwrites Duplicate = "overwrites"
+	// Adopts means that the second block silently takes the existing object as its own.
+	Adopts Duplicate = "adopts"
+	// Shared means that all is well until one block is destroyed, and the object with it.
+	Shared Duplicate = "shared"
+)
+
+// Default returns the value of an unset argument of the key or the import ID.
+func (t *Type) Default(path string) (string, bool) {
+	if p := t.part(path); p != nil && p.HasDefault {
+		return p.Default, true
+	}
+	value, ok := t.Defaults[path]
+	return value, ok
+}
+
+func (t *Type) part(path string) *Part {
+	for i := range t.Key {
+		if t.Key[i].Path == path {
+			return &t.Key[i]
+		}
+	}
+	return nil
+}
+
+// deriveNames fills in the fields that follow from Name, where they are empty.
+func (t *Type) deriveNames() {
+	prefix, _, _ := strings.Cut(t.Name, "_")
+	t.Provider = cmp.Or(t.Provider, prefix)
+	t.Namespace = cmp.Or(t.Namespace, t.Name)
+}
