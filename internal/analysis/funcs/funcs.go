@@ -1,0 +1,132 @@
+// Package funcs computes Terraform's built-in functions over wholly known values,
+// within limits on the size of what they take and give.
+package funcs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+// ErrUnknown says that a result cannot be known from the files alone.
+var ErrUnknown = errors.New("the result is not known before a plan")
+
+var (
+	impure = []string{"bcrypt", "timestamp", "uuid"}
+	// These depend on the machine or the run, would handle a private key, or need
+	// expressions, marks or types, which only an evaluator has.
+	notComputed = []string{
+		"abspath", "plantimestamp", "rsadecrypt",
+		"can", "convert", "ephemeralasnull", "issensitive", "nonsensitive", "sensitive", "templatefile", "templatestring", "try",
+	}
+)
+
+func bare(name string) string { return strings.TrimPrefix(name, "core::") }
+
+// Exists reports whether Terraform has a built-in function of this name.
+func Exists(name string) bool {
+	_, pure := table[bare(name)]
+	return pure || ReadsFile(name) || Impure(name) || slices.Contains(notComputed, bare(name))
+}
+
+// Impure reports whether each call of the function gives another result.
+func Impure(name string) bool { return slices.Contains(impure, bare(name)) }
+
+// ReadsFile reports whether the function's first argument is a path that it reads.
+func ReadsFile(name string) bool { return fileTable[bare(name)] != nil || bare(name) == "templatefile" }
+
+// Call computes a function. An error is ErrUnknown, ErrLimit, one that files returned,
+// or else a reason for which Terraform would reject the call.
+func Call(name string, args []cty.Value, files Files) (cty.Value, error) {
+	result, err := call(bare(name), args, files)
+	if errors.As(err, new(function.PanicError)) {
+		err = errInvalid // the original holds a stack trace
+	}
+	if err != nil {
+		return cty.DynamicVal, fmt.Errorf("%s: %w", name, err)
+	}
+	return result, nil
+}
+
+var errInvalid = errors.New("invalid arguments")
+
+func call(name string, args []cty.Value, files Files) (result cty.Value, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errInvalid
+		}
+	}()
+	fn, ok := table[name]
+	if bind := fileTable[name]; bind != nil && files != nil {
+		fn, ok = bind(files), true
+	}
+	if !ok {
+		return result, ErrUnknown
+	}
+	if err := measure(argumentSlack, args...); err != nil {
+		return result, err
+	}
+	if args, err = convertArguments(fn, args); err != nil {
+		return result, err
+	}
+	if guard := guards[name]; guard != nil && !slices.ContainsFunc(args[:len(fn.Params())], cty.Value.IsNull) {
+		if err := guard(args); err != nil {
+			return result, err
+		}
+	}
+	if result, err = fn.Call(args); err != nil {
+		return result, err
+	}
+	return result, measure(1, result)
+}
+
+func convertArguments(fn function.Function, args []cty.Value) ([]cty.Value, error) {
+	params, rest := fn.Params(), fn.VarParam()
+	if len(args) < len(params) {
+		return nil, fmt.Errorf("too few arguments: want %d, got %d", len(params), len(args))
+	}
+	if len(args) > len(params) && rest == nil {
+		return nil, fmt.Errorf("too many arguments: want %d, got %d", len(params), len(args))
+	}
+	converted := make([]cty.Value, len(args))
+	for i, arg := range args {
+		param := rest
+		if i < len(params) {
+			param = &params[i]
+		}
+		var err error
+		if converted[i], err = convertTo(arg, param.Type); err != nil {
+			return nil, fmt.Errorf("argument %d: %w", i+1, err)
+		}
+	}
+	return converted, nil
+}
+
+func convertTo(value cty.Value, want cty.Type) (cty.Value, error) {
+	if want == cty.Number {
+		if err := checkNumeral(value); err != nil {
+			return value, err
+		}
+	}
+	if want.IsListType() || want.IsSetType() {
+		value = uniformAsList(value)
+	}
+	return convert.Convert(value, want)
+}
+
+// uniformAsList turns a tuple of one element type into a list, which cty does in quadratic time.
+func uniformAsList(value cty.Value) cty.Value {
+	if !value.Type().IsTupleType() || value.IsNull() || value.LengthInt() == 0 {
+		return value
+	}
+	types := value.Type().TupleElementTypes()
+	if types[0].HasDynamicTypes() || slices.ContainsFunc(types, func(t cty.Type) bool { return !t.Equals(types[0]) }) {
+		return value
+	}
+	return cty.ListVal(value.AsValueSlice())
+}
