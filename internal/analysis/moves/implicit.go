@@ -19,7 +19,7 @@ func (p *Plan) impliedKey(instance address.Address) (address.Key, Answer) {
 	case repeat != address.NoKey || key.Kind == address.NoKey:
 		return key, No
 	}
-	switch named := p.named(instance); {
+	switch named := p.named.holds(instance); {
 	case named == Yes:
 		return key, No
 	case key == anyKey:
@@ -30,20 +30,16 @@ func (p *Plan) impliedKey(instance address.Address) (address.Key, Answer) {
 	return next, Yes
 }
 
-// named reports whether a statement names the block of an instance, which turns its implicit move off.
-func (p *Plan) named(instance address.Address) Answer {
-	answer := No
-	note := func(pattern address.Address) {
-		if len(pattern) == len(instance) && answer != Yes {
-			if found := covers(pattern.Parent(), instance); found != No {
-				answer = found
-			}
+// noteNames records what a move turns the implicit move off for: each resource that it names
+// with any key, and each module instance that it names or names a resource of.
+func (p *Plan) noteNames(m *move) {
+	for _, end := range [...]address.Address{m.source, m.target} {
+		if !end.IsModule() {
+			p.named.add(end.WithKey(anyKey), m)
+			end = end.Parent()
 		}
+		p.named.add(end, m)
 	}
-	block := instance.WithKey(anyKey)
-	p.sources.around(block, func(m *move) { note(m.source) })
-	p.targets.around(block, func(m *move) { note(m.target) })
-	return answer
 }
 
 // start makes the implicit move of a resource, which no explicit move can come before.
@@ -58,22 +54,42 @@ func (p *Plan) start(object address.Address) Outcome {
 	return Outcome{Address: object, Unsure: moves == Maybe}
 }
 
-// impliedCalls returns the implicit moves of the module calls above an object, which only OpenTofu makes.
-func (p *Plan) impliedCalls(object address.Address) (moves []*move, unsure bool) {
-	if !p.openTofu {
-		return nil, false
+// impliedCall returns the implicit move of the module instance that directly holds an object,
+// or nil. Only OpenTofu makes these, and not for a module with nothing but modules in it.
+func (p *Plan) impliedCall(object address.Address) *move {
+	call, _ := locate(object)
+	if !p.openTofu || len(call) == 0 {
+		return nil
 	}
-	for i, step := range object {
-		if step.Mode != address.Module {
-			break
-		}
-		call := object[:i+1]
-		key, answer := p.impliedKey(call)
-		unsure = unsure || answer == Maybe
-		if key != step.Key {
-			to := call.WithKey(key)
-			moves = append(moves, &move{Statement: Statement{From: call, To: to}, index: implied, source: call, target: to})
+	key, _ := p.impliedKey(call)
+	if key == call.Last().Key {
+		return nil
+	}
+	to := call.WithKey(key)
+	return &move{Statement: Statement{From: call, To: to}, index: implied, source: call, target: to}
+}
+
+// unsureCall reports whether the implicit move of a module above an object hangs on an unknown key.
+func (p *Plan) unsureCall(object address.Address) bool {
+	if !p.openTofu || object.Known() {
+		return false
+	}
+	path, _ := locate(object)
+	for n := range path {
+		if _, moves := p.impliedKey(path[:n+1]); moves == Maybe {
+			return true
 		}
 	}
-	return moves, unsure
+	return false
+}
+
+// contested reports whether a statement gives the destination of an implicit move to another source.
+func (p *Plan) contested(call *move, declared *declared) bool {
+	found := false
+	p.targets.around(call.To, func(m *move) {
+		if !m.whole && len(m.target) == len(call.To) && covers(m.target, call.To) == Yes {
+			found = found || len(m.Module) == 0 || declared.has(call.To[:len(m.Module)], false)
+		}
+	})
+	return found
 }

@@ -39,6 +39,8 @@ func (b branches[T]) matching(step address.Step, visit func(address.Key, *T)) {
 
 // index finds moves by one of their patterns, in time that depends only on what it finds.
 type index struct {
+	// pattern is what the moves were added under.
+	pattern  address.Address
 	moves    []*move
 	children branches[index]
 }
@@ -47,7 +49,7 @@ func (x *index) add(pattern address.Address, m *move) {
 	for _, step := range pattern {
 		x = x.children.ensure(step)
 	}
-	x.moves = append(x.moves, m)
+	x.pattern, x.moves = pattern, append(x.moves, m)
 }
 
 // around visits the moves whose pattern overlaps this one and is no longer.
@@ -74,4 +76,21 @@ func (x *index) within(pattern address.Address, visit func(*move)) {
 			child.within(nil, visit)
 		}
 	}
+}
+
+// holds reports whether some pattern matches the whole of an address.
+func (x *index) holds(a address.Address) Answer {
+	answer := No
+	var walk func(node *index, depth int)
+	walk = func(node *index, depth int) {
+		if depth < len(a) {
+			node.children.matching(a[depth], func(_ address.Key, child *index) { walk(child, depth+1) })
+		} else if node.pattern != nil && answer != Yes {
+			if found := covers(node.pattern, a); found != No {
+				answer = found
+			}
+		}
+	}
+	walk(x, 0)
+	return answer
 }

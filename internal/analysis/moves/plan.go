@@ -41,6 +41,8 @@ type Plan struct {
 	// mixed reports the statements between a resource and a module, which move nothing.
 	mixed []Problem
 	moves []*move
+	// named holds what has no implicit move, because a statement names it.
+	named index
 	*schedule
 }
 
@@ -55,7 +57,9 @@ func NewPlan(statements []Statement, config Config, openTofu bool) *Plan {
 				Kind: MixedKinds, Statements: []int{i}, From: s.Module.Join(s.From...), To: s.Module.Join(s.To...),
 			})
 		default:
-			p.moves = append(p.moves, newMove(i, s))
+			m := newMove(i, s)
+			p.moves = append(p.moves, m)
+			p.noteNames(m)
 		}
 	}
 	p.schedule = newSchedule(p.moves)

@@ -16,6 +16,9 @@ type Outcome struct {
 	BlockedAt address.Address
 	// Unsure says that a move which names a key might apply where the object's key is unknown.
 	Unsure bool
+	// Ambiguous says that OpenTofu rejects the plan for this state: it implies a move of the
+	// object's module to an address that a statement gives to another source.
+	Ambiguous bool
 }
 
 // Replay runs the explicit and implicit moves over the objects of one state. Result i belongs
@@ -24,17 +27,19 @@ type Outcome struct {
 func (p *Plan) Replay(objects []address.Address) []Outcome {
 	outcomes := make([]Outcome, len(objects))
 	var calls []*move
-	seen := map[string]bool{}
+	contested := map[string]bool{}
+	declared := newDeclared(p.config)
 	changed := false
 	for i, object := range objects {
 		outcomes[i] = p.start(object)
 		changed = changed || !outcomes[i].Address.Equal(object)
-		found, unsure := p.impliedCalls(object)
-		outcomes[i].Unsure = outcomes[i].Unsure || unsure
-		for _, m := range found {
-			if name := m.From.String(); !seen[name] {
-				seen[name], calls = true, append(calls, m)
+		outcomes[i].Unsure = outcomes[i].Unsure || p.unsureCall(object)
+		if call := p.impliedCall(object); call != nil {
+			name := call.From.String()
+			if _, seen := contested[name]; !seen {
+				contested[name], calls = p.contested(call, declared), append(calls, call)
 			}
+			outcomes[i].Ambiguous = contested[name]
 		}
 	}
 	order := p.order
@@ -52,20 +57,15 @@ func (p *Plan) Replay(objects []address.Address) []Outcome {
 
 // Follow gives where one object would end up if it were alone in state.
 func (p *Plan) Follow(object address.Address) address.Address {
-	calls, _ := p.impliedCalls(object)
+	call := p.impliedCall(object)
 	object = p.start(object).Address
 	for rank := 0; ; {
 		next := p.nextMove(object, rank)
-		for _, call := range calls {
-			if call.takes(object) == Yes && (next == nil || !call.waitsFor(next)) {
-				next = call
-			}
-		}
 		switch {
+		case call != nil && call.takes(object) == Yes && (next == nil || !call.waitsFor(next)):
+			next, call = call, nil
 		case next == nil:
 			return object
-		case next.index == implied:
-			calls = slices.DeleteFunc(calls, func(m *move) bool { return m == next })
 		default:
 			rank = p.rank[next] + 1
 		}
