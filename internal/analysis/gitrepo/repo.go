@@ -1,0 +1,182 @@
+// Package gitrepo reads committed files through git's plumbing. It writes nothing,
+// runs nothing that a repository names, and reaches no network.
+package gitrepo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
+
+// keptRevisions bounds what a server remembers as commits come and go.
+const keptRevisions = 8
+
+const shallowHint = "the clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+
+// Repo is the repository that holds a directory, if one does. It is safe for concurrent use.
+type Repo struct {
+	ctx   context.Context
+	dir   string
+	blobs blobReader
+
+	mu        sync.Mutex
+	revisions *lru.Cache[string, *Revision] // by label and commit
+}
+
+// Open returns the repository of dir, which is absolute. It runs nothing yet.
+// Processes that the repository starts end with ctx.
+func Open(ctx context.Context, dir string) *Repo {
+	r := &Repo{ctx: ctx, dir: filepath.Clean(dir)}
+	r.blobs.repo = r
+	r.revisions, _ = lru.New[string, *Revision](keptRevisions) // fails only for a size below 1
+	return r
+}
+
+// Resolve returns the commit that rev names.
+func (r *Repo) Resolve(rev string) (*Revision, error) {
+	if rev == "" || strings.HasPrefix(rev, "-") {
+		return nil, fmt.Errorf("%q is not a revision", rev)
+	}
+	commit, err := r.commitOf(rev)
+	switch {
+	case errors.Is(err, errNoAnswer) && r.isShallow():
+		return nil, fmt.Errorf("unknown revision %q; %s", rev, shallowHint)
+	case errors.Is(err, errNoAnswer):
+		return nil, fmt.Errorf("unknown revision %q", rev)
+	case err != nil:
+		return nil, fmt.Errorf("cannot read revision %q: %w", rev, err)
+	}
+	return r.revision(rev, commit), nil
+}
+
+func (r *Repo) commitOf(rev string) (string, error) {
+	// Two steps, because in a form such as ":/text" a suffix would be part of the text.
+	object, err := r.git("rev-parse", "--verify", "--quiet", rev)
+	if err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(object, "^") {
+		return "", errNoAnswer
+	}
+	return r.git("rev-parse", "--verify", "--quiet", object+"^{commit}")
+}
+
+func (r *Repo) isShallow() bool {
+	answer, _ := r.git("rev-parse", "--is-shallow-repository")
+	return answer == "true"
+}
+
+func (r *Repo) revision(name, commit string) *Revision {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known, ok := r.revisions.Get(name + " " + commit); ok {
+		return known
+	}
+	rev := &Revision{Label: fmt.Sprintf("%s (%.7s)", name, commit), Commit: commit, store: newStore(r, commit)}
+	for _, other := range r.revisions.Values() {
+		if other.Commit == commit {
+			rev.store = other.store
+		}
+	}
+	r.revisions.Add(name+" "+commit, rev)
+	return rev
+}
+
+// Candidates returns the commits that may have been applied last: HEAD, and then its merge
+// base with the remote's default branch, if that differs. Notes say why one is lacking.
+func (r *Repo) Candidates() (revs []*Revision, notes []string) {
+	head, err := r.git("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+	switch {
+	case errors.Is(err, errNoRepository), errors.Is(err, errNoAnswer), errors.Is(err, errNoGit) && !r.seesDotGit():
+		return nil, nil
+	case err != nil:
+		return nil, []string{"cannot compare with git history: " + err.Error()}
+	}
+	revs = []*Revision{r.revision("HEAD", head)}
+	name, tip, hasRemote := r.defaultBranch()
+	base, err := "", errNoAnswer
+	if tip != "" {
+		base, err = r.git("merge-base", head, tip)
+	}
+	switch {
+	case err == nil && base != head:
+		revs = append(revs, r.revision("merge base with "+name, base))
+	case errors.Is(err, errNoAnswer):
+		if hasRemote && r.isShallow() {
+			notes = []string{"cannot find the merge base with the default branch; " + shallowHint}
+		}
+	case err != nil:
+		notes = []string{"cannot find the merge base with " + name + ": " + err.Error()}
+	}
+	return revs, notes
+}
+
+func (r *Repo) seesDotGit() bool {
+	for dir := r.dir; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return true
+		}
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+}
+
+// defaultBranch returns the name and commit of the remote's default branch, if it was fetched.
+func (r *Repo) defaultBranch() (name, commit string, hasRemote bool) {
+	listed, _ := r.git("remote")
+	remote, remotes := "origin", strings.Fields(listed)
+	if len(remotes) == 1 {
+		remote = remotes[0]
+	}
+	// The output is in name order, which is also the order of preference.
+	prefix := "refs/remotes/" + remote + "/"
+	refs, _ := r.git("for-each-ref", "--format=%(objectname) %(refname) %(symref)", prefix+"HEAD", prefix+"main", prefix+"master")
+	for line := range strings.Lines(refs) {
+		if fields := strings.Fields(line); len(fields) >= 2 && !strings.Contains(strings.TrimPrefix(fields[1], prefix), "/") {
+			return strings.TrimPrefix(fields[len(fields)-1], "refs/remotes/"), fields[0], true
+		}
+	}
+	return "", "", len(remotes) > 0
+}
+
+// WatchDirs returns the directories in which a commit, fetch or branch switch changes an entry.
+// A new branch may add a directory, so ask again after a change.
+func (r *Repo) WatchDirs() []string {
+	out, err := r.git("rev-parse", "--git-dir", "--git-common-dir")
+	if err != nil {
+		return nil
+	}
+	var dirs []string
+	for gitDir := range strings.SplitSeq(out, "\n") {
+		if !filepath.IsAbs(gitDir) {
+			gitDir = filepath.Join(r.physicalDir(), gitDir)
+		}
+		dirs = append(dirs, filepath.Clean(gitDir))
+		for _, below := range []string{"refs", "reftable"} {
+			_ = filepath.WalkDir(filepath.Join(gitDir, below), func(path string, entry fs.DirEntry, err error) error {
+				if err == nil && entry.IsDir() {
+					dirs = append(dirs, path)
+				}
+				return nil // most repositories lack one of the two
+			})
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+func (r *Repo) physicalDir() string {
+	if dir, err := filepath.EvalSymlinks(r.dir); err == nil {
+		return dir
+	}
+	return r.dir
+}
