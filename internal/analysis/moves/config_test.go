@@ -107,14 +107,16 @@ func (b *block) files(statements []moves.Statement) map[string]string {
 
 func (b *block) text() string {
 	repeat := ""
-	if b.repeat == address.IntKey {
+	switch b.repeat {
+	case address.IntKey:
 		repeat = fmt.Sprintf("  count = %d\n", len(b.keys))
-	} else if b.repeat == address.StringKey {
+	case address.StringKey:
 		repeat = "  for_each = {"
 		for _, key := range b.keys {
 			repeat += address.Quote(key.Name) + " = 0, "
 		}
 		repeat += "}\n"
+	default:
 	}
 	if b.step.Mode == address.Module {
 		return fmt.Sprintf("module %q {\n  source = \"./%s\"\n%s}\n", b.step.Name, b.step.Name, repeat)
