@@ -94,9 +94,11 @@ func (s Step) String() string {
 		return "data." + s.Type + "." + s.Name + s.Key.String()
 	case Ephemeral:
 		return "ephemeral." + s.Type + "." + s.Name + s.Key.String()
-	default:
-		return s.Type + "." + s.Name + s.Key.String()
 	}
+	if isKeyword(s.Type) {
+		return "resource." + s.Type + "." + s.Name + s.Key.String()
+	}
+	return s.Type + "." + s.Name + s.Key.String()
 }
 
 // Address is a path of module calls, which may end in a resource. The empty address is

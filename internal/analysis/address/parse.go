@@ -81,10 +81,20 @@ func LeadingStep(traversal hcl.Traversal) (step Step, length int, ok bool) {
 		return Step{Mode: Ephemeral, Type: second, Name: third}, 3, third != ""
 	case "resource":
 		return Step{Type: second, Name: third}, 3, third != ""
-	case "var", "local", "each", "count", "path", "self", "terraform":
+	}
+	if isKeyword(first) {
 		return Step{}, 0, false
 	}
 	return Step{Type: first, Name: second}, 2, true
+}
+
+// isKeyword reports whether a reference that starts with name is not to a resource of that type.
+func isKeyword(name string) bool {
+	switch name {
+	case "module", "data", "ephemeral", "resource", "var", "local", "each", "count", "path", "self", "terraform":
+		return true
+	}
+	return false
 }
 
 // NameAt returns the name at position i of a traversal, or "" if there is none.

@@ -29,9 +29,7 @@ func Changes(edits []Edit) ([]FileChange, error) {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(strings.Compare(a.Range.File.Target, b.Range.File.Target), a.Range.Start-b.Range.Start, a.Range.End-b.Range.End)
 	})
-	edits = slices.CompactFunc(edits, func(a, b Edit) bool {
-		return a.Range.File.Target == b.Range.File.Target && a.Range.Start == b.Range.Start && a.Range.End == b.Range.End && a.Text == b.Text
-	})
+	edits = withoutRepeats(edits)
 	var changes []FileChange
 	for len(edits) > 0 {
 		file, n := edits[0].Range.File, 1
@@ -46,6 +44,20 @@ func Changes(edits []Edit) ([]FileChange, error) {
 		edits = edits[n:]
 	}
 	return changes, nil
+}
+
+func withoutRepeats(edits []Edit) []Edit {
+	type identity struct {
+		target, text string
+		start, end   int
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(edits, func(edit Edit) bool {
+		id := identity{edit.Range.File.Target, edit.Text, edit.Range.Start, edit.Range.End}
+		repeated := seen[id]
+		seen[id] = true
+		return repeated
+	})
 }
 
 // Apply returns the text of span after edits, which must lie within it and be in order.

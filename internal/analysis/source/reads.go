@@ -34,7 +34,7 @@ func (r *Reads) addDir(path string, entries []Entry) {
 func (r *Reads) HoldIn(tree *Tree) bool {
 	for path, file := range r.files {
 		now := tree.target(path)
-		if now != file && (now.Text != file.Text || now.Path != file.Path || (now.Err == nil) != (file.Err == nil)) {
+		if now != file && (now.Text != file.Text || now.Path != file.Path || !sameError(now.Err, file.Err)) {
 			return false
 		}
 	}
@@ -44,6 +44,13 @@ func (r *Reads) HoldIn(tree *Tree) bool {
 		}
 	}
 	return true
+}
+
+func sameError(a, b error) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	return a.Error() == b.Error()
 }
 
 // Files yields each file that was read, by the path that was asked for.
@@ -63,10 +70,10 @@ func (r *Reads) Dirs() []string {
 	for path := range r.dirs {
 		dirs = append(dirs, path)
 	}
-	for _, file := range r.files {
-		dir := filepath.Dir(file.Target)
-		if _, listed := r.dirs[dir]; !listed {
-			dirs = append(dirs, dir)
+	for path, file := range r.files {
+		dirs = append(dirs, filepath.Dir(file.Target))
+		if path != file.Target {
+			dirs = append(dirs, filepath.Dir(path)) // the link may be pointed elsewhere
 		}
 	}
 	slices.Sort(dirs)

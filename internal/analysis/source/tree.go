@@ -169,15 +169,28 @@ func (t *Tree) resolve(path string, links int) (string, bool) {
 		if err != nil || links == 0 {
 			return "", false
 		}
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(parent, link)
-		}
-		if target, ok = t.resolve(filepath.Clean(link), links-1); !ok {
+		if target, ok = t.follow(parent, link, links-1); !ok {
 			return "", false
 		}
 	}
 	t.cache.resolved.Store(path, target)
 	return target, true
+}
+
+// follow resolves the text of a link in dir. It goes name by name,
+// because ".." after a link is the parent of that link's target.
+func (t *Tree) follow(dir, link string, links int) (string, bool) {
+	if filepath.IsAbs(link) {
+		volume := filepath.VolumeName(link)
+		dir, link = volume+string(filepath.Separator), link[len(volume):]
+	}
+	for name := range strings.SplitSeq(filepath.ToSlash(link), "/") {
+		var ok bool
+		if dir, ok = t.resolve(filepath.Join(dir, name), links); !ok {
+			return "", false
+		}
+	}
+	return dir, true
 }
 
 // Within reports whether path is dir or lies below it. Both must be clean.

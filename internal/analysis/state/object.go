@@ -55,10 +55,18 @@ func (o Object) Attr(path string) (cty.Value, bool) {
 	}
 	all := o.attributes()
 	node, steps, ok := descend(all.values, path)
-	if !ok || slices.ContainsFunc(all.sensitive, func(marked []string) bool { return overlap(marked, steps) }) {
+	if !ok || all.isSensitive(steps) {
+		return cty.NilVal, false
+	}
+	// terraform_data copies its input to its output, without the marks.
+	if o.Address.Last().Type == "terraform_data" && steps[0] == "output" && all.isSensitive(slices.Concat([]string{"input"}, steps[1:])) {
 		return cty.NilVal, false
 	}
 	return toValue(node)
+}
+
+func (a attributes) isSensitive(steps []string) bool {
+	return slices.ContainsFunc(a.sensitive, func(marked []string) bool { return overlap(marked, steps) })
 }
 
 // overlap reports whether one path starts with the other.
