@@ -33,13 +33,18 @@ func anyIs(decisive bool) function.Function {
 	}, cty.List(cty.Bool))
 }
 
-func toSequence(kind func(cty.Type) cty.Type) function.Function {
-	to := stdlib.MakeToFunc(kind(cty.DynamicPseudoType))
+func toCollection(kind func(cty.Type) cty.Type) function.Function {
+	want := kind(cty.DynamicPseudoType)
+	to := stdlib.MakeToFunc(want)
 	return function.New(&function.Spec{
 		Params: to.Params(),
 		Type:   function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			return to.Call([]cty.Value{uniformAsList(args[0])})
+			value, err := asCollection(args[0], want)
+			if err != nil {
+				return cty.NilVal, err
+			}
+			return to.Call([]cty.Value{value})
 		},
 	})
 }

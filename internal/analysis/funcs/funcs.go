@@ -113,20 +113,31 @@ func convertTo(value cty.Value, want cty.Type) (cty.Value, error) {
 			return value, err
 		}
 	}
-	if want.IsListType() || want.IsSetType() {
-		value = uniformAsList(value)
+	value, err := asCollection(value, want)
+	if err != nil {
+		return value, err
 	}
 	return convert.Convert(value, want)
 }
 
-// uniformAsList turns a tuple of one element type into a list, which cty does in quadratic time.
-func uniformAsList(value cty.Value) cty.Value {
-	if !value.Type().IsTupleType() || value.IsNull() || value.LengthInt() == 0 {
-		return value
+// asCollection prepares a tuple or object for conversion to a collection, for which cty compares
+// all pairs of elements. Where their types are equal, it makes the list or map itself.
+func asCollection(value cty.Value, want cty.Type) (cty.Value, error) {
+	toList := value.Type().IsTupleType() && (want.IsListType() || want.IsSetType())
+	toMap := value.Type().IsObjectType() && want.IsMapType()
+	if !toList && !toMap || value.IsNull() || value.LengthInt() == 0 {
+		return value, nil
 	}
-	types := value.Type().TupleElementTypes()
-	if types[0].HasDynamicTypes() || slices.ContainsFunc(types, func(t cty.Type) bool { return !t.Equals(types[0]) }) {
-		return value
+	elements := value.AsValueSlice()
+	first := elements[0].Type()
+	mixed := first.HasDynamicTypes() || slices.ContainsFunc(elements, func(v cty.Value) bool { return !v.Type().Equals(first) })
+	switch {
+	case mixed && len(elements) > maxMixed && want.HasDynamicTypes():
+		return value, errMixed
+	case mixed:
+		return value, nil
+	case toMap:
+		return cty.MapVal(value.AsValueMap()), nil
 	}
-	return cty.ListVal(value.AsValueSlice())
+	return cty.ListVal(elements), nil
 }

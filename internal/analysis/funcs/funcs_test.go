@@ -164,6 +164,7 @@ func TestErrors(t *testing.T) {
 			`regexall("(.)(.?)", format("%200000s", ""))`, `jsondecode("1e99999999")`,
 			`jsondecode(replace(` + wide + `, " ", "[[["))`, `yamldecode(replace(` + wide + `, " ", "["))`,
 			`yamldecode(replace(` + wide + `, " ", "- - - "))`, fmt.Sprintf("yamldecode(%q)", aliases),
+			`yamldecode(replace(format("%999s", ""), " ", "[']',"))`, `tolist([` + strings.Repeat(`1, "a", `, 2501) + `])`,
 		},
 	} {
 		for _, call := range calls {

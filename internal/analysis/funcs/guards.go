@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -49,7 +50,7 @@ func (s *size) addFormatted(format string, args []cty.Value) error {
 		if next >= len(args) {
 			break
 		}
-		if !strings.Contains("sqvt", letter) {
+		if !strings.ContainsAny(letter, "sqvt") {
 			if precision > maxDigits {
 				return errDigits
 			}
@@ -207,5 +208,8 @@ func guardYAML(args []cty.Value) error {
 	if strings.Contains(text, "<<") && strings.Count(text, "*")*strings.Count(text, ":") > maxSteps/8 {
 		return errSteps
 	}
-	return checkStructure(text)
+	// Quoted brackets must not pass for closing ones.
+	return cmp.Or(checkStructure(text), checkStructure(yamlText.ReplaceAllLiteralString(text, "")))
 }
+
+var yamlText = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'| #.*`)

@@ -21,6 +21,8 @@ const (
 	maxDigits = 2000
 	// maxSteps bounds work that is the product of two sizes.
 	maxSteps = 1 << 28
+	// maxMixed bounds the elements of unequal types for which one type is sought.
+	maxMixed = 5000
 	// argumentSlack is how many results' worth all arguments of a call may hold.
 	argumentSlack = 4
 )
@@ -33,6 +35,7 @@ var (
 	errElements   = fmt.Errorf("%w of %d elements in a value", ErrLimit, MaxElements)
 	errDepth      = fmt.Errorf("%w of %d levels of nesting", ErrLimit, maxDepth)
 	errDigits     = fmt.Errorf("%w of %d digits in a number", ErrLimit, maxDigits)
+	errMixed      = fmt.Errorf("%w of %d elements of unequal types in a conversion", ErrLimit, maxMixed)
 	errSteps      = fmt.Errorf("%w of %d steps in a call", ErrLimit, maxSteps)
 )
 
