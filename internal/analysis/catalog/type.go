@@ -64,6 +64,7 @@ type Part struct {
 	// project and location.
 	FullName bool
 	// NameOrARN means that the value is a name, or an ARN that ends in it.
+	// The ARN of a Lambda function may end in a qualifier instead.
 	NameOrARN bool
 	// Parent marks a globally unique ID or ARN of a parent. When it is set,
 	// equal values mean one parent, whatever the provider configuration.
