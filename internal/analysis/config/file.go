@@ -51,10 +51,20 @@ func ParseFile(src *source.File, earlier ...*File) *File {
 	case problem != nil:
 		file.Problems = []Problem{*problem}
 	case strings.HasSuffix(src.Path, ".json"):
-		file.parseJSON()
+		file.parseJSON(jsonBlocks[""])
 	default:
 		file.parseNative(earlier, func(string) bool { return true })
 	}
+	return file
+}
+
+// ParseVarFile parses a file of variable values, whatever its name.
+func ParseVarFile(src *source.File) *File {
+	if !strings.HasSuffix(src.Path, ".json") || unreadable(src) != nil {
+		return ParseFile(src)
+	}
+	file := &File{Source: src, Body: &Block{Range: src.Range(0, len(src.Text))}}
+	file.parseJSON(nil)
 	return file
 }
 

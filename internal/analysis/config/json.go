@@ -51,7 +51,7 @@ func stringsOf(blockType, name string) jsonStrings {
 }
 
 // parseJSON translates JSON syntax to the native tree, so that nothing downstream tells them apart.
-func (f *File) parseJSON() {
+func (f *File) parseJSON(nested map[string]int) {
 	whole := f.Body.Range
 	f.Body.JSON = true
 	if jsonDepth(whole.Text()) > MaxNesting {
@@ -59,7 +59,6 @@ func (f *File) parseJSON() {
 		return
 	}
 	text, hadBOM := strings.CutPrefix(whole.Text(), source.BOM)
-	isVars := strings.HasSuffix(f.Source.Path, ".tfvars.json")
 	if hadBOM {
 		// Terraform rejects it, but the rest is worth analysing. Spaces keep the offsets.
 		text = "   " + text
@@ -69,10 +68,6 @@ func (f *File) parseJSON() {
 	if diag := firstError(diags); diag != nil {
 		f.drop(whole, syntaxProblem(diag, whole))
 		return
-	}
-	nested := jsonBlocks[""]
-	if isVars {
-		nested = nil
 	}
 	for _, object := range jsonObjects(root) {
 		f.fillJSON(f.Body, object, nested)

@@ -3,6 +3,8 @@
 package config
 
 import (
+	"strconv"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -46,25 +48,32 @@ func (a *Attr) TextOf(node hclsyntax.Node) string { return a.RangeOf(node.Range(
 // Constant returns the value of an argument that is a literal, or a collection of literals.
 // A nil argument has none.
 func (a *Attr) Constant() (cty.Value, bool) {
-	if a == nil || !isLiteral(a.Expr) {
+	if a == nil || !IsLiteral(a.Expr) {
 		return cty.NilVal, false
 	}
 	value, diags := a.Expr.Value(nil)
 	return value, !diags.HasErrors()
 }
 
-func isLiteral(expr hclsyntax.Expression) bool {
+// IsLiteral reports whether an expression is a literal of a sane size, or a collection of them.
+func IsLiteral(expr hclsyntax.Expression) bool {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return e.Val.Type() != cty.Number || max(e.Val.AsBigFloat().MantExp(nil), -e.Val.AsBigFloat().MantExp(nil)) < 1024
 	case *hclsyntax.TemplateWrapExpr:
-		return isLiteral(e.Wrapped)
+		return IsLiteral(e.Wrapped)
+	case *hclsyntax.ParenthesesExpr:
+		return IsLiteral(e.Expression)
+	case *hclsyntax.UnaryOpExpr:
+		return IsLiteral(e.Val)
+	case *hclsyntax.BinaryOpExpr:
+		return allLiteral(e.LHS, e.RHS)
 	case *hclsyntax.TemplateExpr:
 		return allLiteral(e.Parts...)
 	case *hclsyntax.TupleConsExpr:
 		return allLiteral(e.Exprs...)
 	case *hclsyntax.ObjectConsKeyExpr:
-		return hcl.ExprAsKeyword(e.Wrapped) != "" || isLiteral(e.Wrapped)
+		return hcl.ExprAsKeyword(e.Wrapped) != "" || IsLiteral(e.Wrapped)
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
 			if !allLiteral(item.KeyExpr, item.ValueExpr) {
@@ -78,7 +87,7 @@ func isLiteral(expr hclsyntax.Expression) bool {
 
 func allLiteral(exprs ...hclsyntax.Expression) bool {
 	for _, expr := range exprs {
-		if !isLiteral(expr) {
+		if !IsLiteral(expr) {
 			return false
 		}
 	}
@@ -97,7 +106,7 @@ func (a *Attr) ConstantString() (string, bool) {
 // Is reports whether the argument is the given literal, quoted or not.
 func (a *Attr) Is(want bool) bool {
 	value, ok := a.Constant()
-	return ok && (value.RawEquals(cty.BoolVal(want)) || value.RawEquals(cty.StringVal(map[bool]string{true: "true", false: "false"}[want])))
+	return ok && (value.RawEquals(cty.BoolVal(want)) || value.RawEquals(cty.StringVal(strconv.FormatBool(want))))
 }
 
 // Block is a block, after any overrides. A nil Block is an empty one.

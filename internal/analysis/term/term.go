@@ -165,7 +165,30 @@ func (t *Term) IsNull() bool { return t.Kind == Scalar && t.value.IsNull() }
 func (t *Term) IsCall(name string) bool { return t.Kind == Call && t.Name == name }
 
 // Resolver returns what a Ref stands for, and nil for other terms.
-func (t *Term) Resolver() Resolver { return t.resolver }
+func (t *Term) Resolver() Resolver {
+	if t.Kind != Ref {
+		return nil
+	}
+	return t.resolver
+}
+
+// Owner returns the object whose attribute a Symbol is, or nil.
+func (t *Term) Owner() Resolver {
+	if t.Kind != Symbol {
+		return nil
+	}
+	return t.resolver
+}
+
+// OwnedBy returns a Symbol as an attribute of owner. It returns other terms as they are.
+func (t *Term) OwnedBy(owner Resolver) *Term {
+	if t.Kind != Symbol {
+		return t
+	}
+	owned := *t
+	owned.resolver = owner
+	return &owned
+}
 
 // Part returns Args[i] with the origin that it inherits from t.
 func (t *Term) Part(i int) *Term { return t.Args[i].From(t.own) }

@@ -1,0 +1,61 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Fingerprint returns a string that is the same for expressions that differ only in
+// layout, comments, parentheses and the old "${...}" wrapper.
+func Fingerprint(expr hclsyntax.Expression) string {
+	var out strings.Builder
+	walkExpr(Site{}, expr, func(site Site) bool {
+		switch e := site.Node().(type) {
+		case *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr:
+			return true
+		case *hclsyntax.LiteralValueExpr:
+			if IsLiteral(e) {
+				out.WriteString(e.Val.GoString())
+			}
+		case *hclsyntax.ScopeTraversalExpr:
+			writeTraversal(&out, e.Traversal)
+		case *hclsyntax.RelativeTraversalExpr:
+			writeTraversal(&out, e.Traversal)
+		case *hclsyntax.FunctionCallExpr:
+			fmt.Fprint(&out, e.Name, len(e.Args), e.ExpandFinal)
+		case *hclsyntax.TupleConsExpr:
+			fmt.Fprint(&out, len(e.Exprs))
+		case *hclsyntax.ObjectConsExpr:
+			fmt.Fprint(&out, len(e.Items))
+		case *hclsyntax.TemplateExpr:
+			fmt.Fprint(&out, len(e.Parts))
+		case *hclsyntax.ObjectConsKeyExpr:
+			out.WriteString(hcl.ExprAsKeyword(e))
+		case *hclsyntax.ForExpr:
+			fmt.Fprint(&out, e.KeyVar, ",", e.ValVar, e.KeyExpr != nil, e.CondExpr != nil, e.Group)
+		case *hclsyntax.BinaryOpExpr:
+			fmt.Fprintf(&out, "%p", e.Op)
+		case *hclsyntax.UnaryOpExpr:
+			fmt.Fprintf(&out, "%p", e.Op)
+		}
+		fmt.Fprintf(&out, " %T;", site.Node())
+		return true
+	})
+	return out.String()
+}
+
+func writeTraversal(out *strings.Builder, traversal hcl.Traversal) {
+	for _, step := range traversal {
+		switch s := step.(type) {
+		case hcl.TraverseRoot:
+			out.WriteString(s.Name)
+		case hcl.TraverseAttr:
+			out.WriteString("." + s.Name)
+		case hcl.TraverseIndex:
+			out.WriteString("[" + Fingerprint(&hclsyntax.LiteralValueExpr{Val: s.Key}) + "]")
+		}
+	}
+}

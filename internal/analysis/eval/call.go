@@ -1,0 +1,208 @@
+package eval
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/funcs"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// maxSpread bounds the combinations of branches that one call is computed for.
+const maxSpread = 8
+
+// decoded keeps parsed documents from one keystroke to the next, by the hash of the call.
+var decoded, _ = lru.New[uint64, *term.Term](16)
+
+func (f frame) call(e *hclsyntax.FunctionCallExpr) *term.Term {
+	name := strings.TrimPrefix(e.Name, "core::")
+	switch {
+	case name == "try":
+		return f.try(e.Args)
+	case name == "can" && len(e.Args) == 1:
+		return f.eval(e.Args[0]).MapBranches(can)
+	case name == "convert" && len(e.Args) == 2:
+		return constraintOf(e.Args[1]).Convert(f.eval(e.Args[0]))
+	case funcs.Impure(name):
+		f.place.calls++
+		return term.Labelled(name+"()", f.symbol(f.place.argument), term.Int(f.place.calls)).Marked(term.Impure)
+	}
+	args := f.evalAll(e.Args)
+	if !e.ExpandFinal || len(args) == 0 {
+		return f.apply(name, args)
+	}
+	last := len(args) - 1
+	return args[last].MapBranches(func(rest *term.Term) *term.Term {
+		if !rest.IsSequence() {
+			return term.NewCall(name+"...", append(args[:last:last], rest)...).Marked(term.Fallible)
+		}
+		return f.apply(name, append(args[:last:last], rest.Parts()...))
+	})
+}
+
+func (f frame) try(exprs []hclsyntax.Expression) *term.Term {
+	if len(exprs) == 0 {
+		return term.NewError("no expression in try succeeds")
+	}
+	var fallback *term.Term
+	next := func() *term.Term {
+		if fallback == nil {
+			fallback = f.try(exprs[1:])
+		}
+		return fallback
+	}
+	return f.eval(exprs[0]).MapBranches(func(value *term.Term) *term.Term {
+		switch {
+		case value.Kind == term.Error && !value.Has(term.OverLimit):
+			return next()
+		case value.Kind == term.Error || !mayFail(value) || next().Kind == term.Error:
+			return value
+		case mayFail(next()):
+			return term.NewCall("try", value, next())
+		}
+		return term.NewCall("try", value, next()).Unmarked(term.Fallible)
+	})
+}
+
+// mayFail is false for a known value: it was computed, whatever it was computed from.
+func mayFail(value *term.Term) bool { return !value.Known() && value.Has(term.Fallible) }
+
+func can(value *term.Term) *term.Term {
+	switch {
+	case value.Kind == term.Error && value.Has(term.OverLimit):
+		return value
+	case value.Kind == term.Error || !mayFail(value):
+		return term.Bool(value.Kind != term.Error).From(value.Origin()).Unmarked(term.Fallible)
+	}
+	return term.NewCall("can", value).Unmarked(term.Fallible)
+}
+
+// apply computes a function as far as its arguments allow.
+func (f frame) apply(name string, args []*term.Term) *term.Term {
+	if failed := term.FirstError(args...); failed != nil {
+		return failed
+	}
+	if funcs.ReadsFile(name) && len(args) > 0 && args[0].Kind == term.Template {
+		args = append([]*term.Term{term.Concat(relativePieces(args[0])...)}, args[1:]...)
+	}
+	if len(args) > 0 {
+		if result := f.special(name, args); result != nil {
+			return result
+		}
+	}
+	if at := branching(name, args); at >= 0 {
+		return args[at].MapBranches(func(branch *term.Term) *term.Term {
+			chosen := slices.Clone(args)
+			chosen[at] = branch
+			return f.apply(name, chosen)
+		})
+	}
+	allKnown := !slices.ContainsFunc(args, func(arg *term.Term) bool { return !arg.Known() })
+	if result := structural(name, args, allKnown); result != nil {
+		return result
+	}
+	if allKnown {
+		if result := f.compute(name, args); result != nil {
+			return f.charge(result)
+		}
+	}
+	return term.NewCall(name, args...).Marked(term.Fallible)
+}
+
+// branching returns the position of a conditional argument to compute the call for each branch of, or -1.
+func branching(name string, args []*term.Term) int {
+	// These build templates, which keep a conditional as one part.
+	if name == "format" {
+		return -1
+	}
+	first, combinations := -1, 1
+	for i, arg := range args {
+		if combinations *= arg.Branches(); combinations > maxSpread {
+			return -1
+		}
+		if arg.Kind == term.Cond && first < 0 {
+			first = i
+		}
+	}
+	return first
+}
+
+// special handles the functions that need more than their arguments' values. It returns nil for others.
+func (f frame) special(name string, args []*term.Term) *term.Term {
+	switch name {
+	case "sensitive":
+		return args[0].Marked(term.Sensitive)
+	case "nonsensitive":
+		// Terraform would print it from here on. We have no need to.
+		return args[0]
+	case "ephemeralasnull", "issensitive":
+		return term.NewCall(name, args...)
+	case "templatefile", "templatestring":
+		if len(args) == 2 {
+			return f.template(name, args)
+		}
+	}
+	return nil
+}
+
+// compute returns nil if the result cannot be known.
+func (f frame) compute(name string, args []*term.Term) *term.Term {
+	call := term.NewCall(name, args...)
+	origin, cacheable := call.Origin(), name == "jsondecode" || name == "yamldecode"
+	if f.charge(call).Kind == term.Error {
+		return f.charge(call)
+	}
+	if cacheable {
+		if result, ok := decoded.Get(call.Hash()); ok {
+			return result.From(origin)
+		}
+	}
+	values := make([]cty.Value, len(args))
+	for i, arg := range args {
+		values[i] = arg.Value()
+	}
+	value, err := funcs.Call(name, values, workspaceFiles{f.scope.Deployment})
+	switch {
+	case errors.Is(err, funcs.ErrLimit):
+		return term.LimitError(err.Error())
+	case errors.Is(err, funcs.ErrUnknown) || errors.Is(err, errUnreadable):
+		return nil
+	case err != nil && origin.Marks&term.Sensitive != 0:
+		return term.NewError(name + " fails").From(origin)
+	case err != nil:
+		return term.NewError(name + ": " + err.Error()).From(origin)
+	}
+	result := term.FromValue(value)
+	if cacheable {
+		decoded.Add(call.Hash(), result)
+	}
+	return result.From(origin)
+}
+
+func (f frame) template(name string, args []*term.Term) *term.Term {
+	content, vars := args[0], args[1]
+	if name == "templatefile" {
+		content = f.apply("file", args[:1])
+	}
+	text, known := content.AsString()
+	// Inside a template file there is no other to call: that ends any recursion.
+	if !known || !vars.IsMapping() || f.constant || config.ExpressionLimit(text, true) != "" {
+		return term.NewCall(name, args...).Marked(term.Fallible)
+	}
+	expr, diags := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return term.NewError(name + ": " + diags[0].Summary)
+	}
+	inner := frame{scope: f.scope, constant: true, place: f.place}
+	for i, key := range vars.Keys {
+		inner = inner.bind(key, vars.Part(i))
+	}
+	return inner.eval(expr).From(content.Origin())
+}

@@ -1,0 +1,185 @@
+package eval
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Limits on one evaluation.
+const (
+	MaxBlockInstances = 20_000
+	MaxInstances      = 200_000
+	// MaxSteps bounds the work for one argument, and MaxTotalSteps that for a deployment.
+	MaxSteps          = 2_000_000
+	MaxTotalSteps     = 30_000_000
+	MaxReferenceDepth = 2000
+)
+
+// Options vary an evaluation, for comparisons and proofs. The zero value varies nothing.
+type Options struct {
+	// Rename gives the address by which an instance's computed attributes are known, so that
+	// they equal those of the same object in another evaluation.
+	Rename func(address.Address) address.Address
+	// Variables replace the values of root variables.
+	Variables map[string]*term.Term
+	// NoDefaults turns root variables that only have a default into symbols.
+	NoDefaults bool
+	// Substitute replaces each unknown value that has one of these hashes.
+	Substitute map[uint64]*term.Term
+	// Decide may settle a condition, by returning term.True or term.False.
+	Decide func(module *config.Module, condition hclsyntax.Expression) *term.Term
+}
+
+// Deployment is a root with one set of inputs.
+type Deployment struct {
+	*Config
+	Spec layout.Deployment
+	// Scope is the root module's.
+	Scope *Scope
+
+	options   Options
+	given     map[string]given
+	read      []Input
+	limits    []config.Problem
+	limitSeen map[string]bool
+	// depth counts the arguments that are being evaluated, one within another.
+	depth, steps, totalSteps, instances int
+}
+
+// Evaluate starts an evaluation. Nothing is computed until it is asked for.
+func (c *Config) Evaluate(spec layout.Deployment, options Options) *Deployment {
+	d := &Deployment{Config: c, Spec: spec, options: options, limitSeen: map[string]bool{}}
+	d.Scope = newScope(d, c.Top, nil)
+	return d
+}
+
+// Fresh returns the same deployment, not yet evaluated, with other options.
+func (d *Deployment) Fresh(options Options) *Deployment { return d.Evaluate(d.Spec, options) }
+
+// Label names the deployment among all of the workspace, for messages.
+func (d *Deployment) Label() string {
+	dir := d.Tree.Rel(d.Root.Dir)
+	switch {
+	case d.Spec.Name == "" && dir == ".":
+		return "the root module"
+	case d.Spec.Name == "":
+		return dir
+	case dir == ".":
+		return d.Spec.Name
+	}
+	return dir + " (" + d.Spec.Name + ")"
+}
+
+// Scopes yields every module instance, callers first.
+func (d *Deployment) Scopes() iter.Seq[*Scope] {
+	return func(yield func(*Scope) bool) { d.Scope.each(yield) }
+}
+
+// ScopesOf returns the instances of the module in dir.
+func (d *Deployment) ScopesOf(dir string) []*Scope {
+	leads := map[*Node]bool{}
+	for node := range d.Top.All() {
+		for above := node; node.Module.Dir == dir && above != nil; above = above.Parent {
+			leads[above] = true
+		}
+	}
+	var found []*Scope
+	var descend func(*Scope)
+	descend = func(s *Scope) {
+		if s.Module.Dir == dir {
+			found = append(found, s)
+		}
+		for _, call := range s.Module.Decls {
+			if call.Step.Mode == address.Module && leads[s.Node.Child(call.Step.Name)] {
+				for _, instance := range s.Group(call).Instances {
+					descend(instance.Child())
+				}
+			}
+		}
+	}
+	descend(d.Scope)
+	return found
+}
+
+// Resources yields every instance of a managed resource.
+func (d *Deployment) Resources() iter.Seq[*Instance] {
+	return func(yield func(*Instance) bool) {
+		for scope := range d.Scopes() {
+			for _, decl := range scope.Module.Decls {
+				if decl.Step.Mode != address.Managed {
+					continue
+				}
+				for _, instance := range scope.Group(decl).Instances {
+					if !yield(instance) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Group returns the instances of the block at an address, whose last key is ignored.
+// It is nil if the block, or a module instance on the way, is not there or not installed.
+func (d *Deployment) Group(block address.Address) *Group {
+	scope := d.Scope
+	for i, step := range block {
+		decl := scope.Module.Decl(step)
+		if decl == nil {
+			return nil
+		}
+		if i == len(block)-1 {
+			return scope.Group(decl)
+		}
+		if scope = scope.Group(decl).Instance(step.Key).Child(); scope == nil {
+			return nil
+		}
+	}
+	return nil
+}
+
+// Instance returns the instance at an address, or nil.
+func (d *Deployment) Instance(at address.Address) *Instance {
+	if group := d.Group(at); group != nil {
+		return group.Instance(at.Last().Key)
+	}
+	return nil
+}
+
+// PassedLimits returns the limits that the evaluation has run into so far.
+func (d *Deployment) PassedLimits() []config.Problem { return d.limits }
+
+// passLimit reports each limit once: where it was first passed, not wherever the result is read.
+func (d *Deployment) passLimit(at source.Range, reason string) {
+	if !d.limitSeen[reason] {
+		d.limitSeen[reason] = true
+		d.limits = append(d.limits, config.Problem{Kind: config.Limit, Range: at, Message: "This is not analysed: " + reason + "."})
+	}
+}
+
+// spend accounts for work, and returns an error term once there has been too much.
+func (d *Deployment) spend(steps int) *term.Term {
+	d.steps, d.totalSteps = d.steps+steps, d.totalSteps+steps
+	switch {
+	case d.totalSteps > MaxTotalSteps:
+		return errTotalSteps
+	case d.steps > MaxSteps:
+		return errSteps
+	}
+	return nil
+}
+
+var (
+	errSteps      = term.LimitError(fmt.Sprintf("evaluating it takes more than the limit of %d steps", MaxSteps))
+	errTotalSteps = term.LimitError(fmt.Sprintf("evaluating the deployment takes more than the limit of %d steps", MaxTotalSteps))
+	errDepth      = term.LimitError(fmt.Sprintf("references are chained deeper than the limit of %d", MaxReferenceDepth))
+	errCycle      = term.NewError("the value depends on itself")
+)

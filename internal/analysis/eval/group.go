@@ -1,0 +1,279 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Names of the calls that stand for what is unknown about repetition.
+const (
+	// opInstances is a block whose keys are unknown. Its arguments are the count or
+	// for_each, and the instance that stands for all.
+	opInstances = "instances"
+	opAnyIndex  = "count.index of "
+	opAnyKey    = "each.key of "
+)
+
+// Group is the instances of one block in one module instance.
+type Group struct {
+	Scope *Scope
+	Decl  *config.Decl
+	// Repeat is the value of count or for_each, and nil without either.
+	Repeat *term.Term
+	// Invalid is set if count or for_each fails, or may. Repeat then holds a symbol in its place.
+	Invalid bool
+	// Instances may each exist only under their guard. Where Repeat is not known,
+	// one instance with an UnknownKey stands for all.
+	Instances []*Instance
+
+	byKey map[address.Key]*Instance
+	// picked are the instances that references select from an unknown set, by the hash of their key.
+	picked map[uint64]*Instance
+	value  *term.Term
+}
+
+// element is one repetition of a block.
+type element struct {
+	key                   address.Key
+	keyTerm, value, guard *term.Term
+}
+
+// Group returns the instances of one of the module's blocks.
+func (s *Scope) Group(decl *config.Decl) *Group {
+	if g := s.groups[decl]; g != nil {
+		return g
+	}
+	g := &Group{Scope: s, Decl: decl, value: errCycle}
+	s.groups[decl] = g
+	elements := []element{{guard: term.True}}
+	if attr := repeatAttr(decl); attr != nil {
+		g.Repeat = frame{scope: s}.argument(attr)
+		elements = g.expand(attr)
+	}
+	for _, e := range elements {
+		if instance := g.newInstance(e); !instance.Guard.Equal(term.False) {
+			g.Instances = append(g.Instances, instance)
+		}
+	}
+	s.Deployment.instances += len(g.Instances)
+	g.value = nil
+	return g
+}
+
+func repeatAttr(decl *config.Decl) *config.Attr {
+	if count := decl.Attr("count"); count != nil {
+		return count
+	}
+	if forEach := decl.Attr("for_each"); forEach != nil {
+		return forEach
+	}
+	return decl.Block.Block("lifecycle").Attr("enabled")
+}
+
+func (g *Group) expand(attr *config.Attr) []element {
+	if attr.Name == "enabled" {
+		if g.Repeat.Kind == term.Error {
+			return []element{{guard: g.unknownRepeat()}}
+		}
+		return []element{{guard: g.Repeat}}
+	}
+	counted, d := attr.Name == "count", g.Scope.Deployment
+	// A count that fails says nothing about which instances the author means.
+	g.Repeat = g.Repeat.MapBranches(func(branch *term.Term) *term.Term {
+		size, valid := repeatSize(branch, counted)
+		switch {
+		case size > MaxBlockInstances:
+			d.passLimit(attr.Range, fmt.Sprintf("%s has more than the limit of %d instances", g.Decl.Step, MaxBlockInstances))
+		case size > 0 && d.instances+size > MaxInstances:
+			d.passLimit(attr.Range, fmt.Sprintf("the deployment has more than the limit of %d instances", MaxInstances))
+		case valid:
+			return branch
+		}
+		return g.unknownRepeat()
+	})
+	if counted {
+		return elementsOf(g.Repeat, countElements)
+	}
+	return elementsOf(g.Repeat, forEachElements)
+}
+
+func (g *Group) unknownRepeat() *term.Term {
+	g.Invalid = true
+	return g.Scope.symbol("instances of " + g.Decl.Step.String())
+}
+
+func repeatSize(repeat *term.Term, counted bool) (size int, valid bool) {
+	switch {
+	case repeat.Kind == term.Error:
+		return 0, false
+	case counted && repeat.Known():
+		size, valid = repeat.AsInt()
+		return size, valid && size >= 0
+	case counted:
+		return 0, true
+	case repeat.Kind == term.Set:
+		for _, key := range repeat.Args {
+			if !key.IsString() {
+				return 0, false
+			}
+		}
+		return len(repeat.Args), !repeat.Has(term.Sensitive)
+	case repeat.IsMapping():
+		return len(repeat.Args), repeat.Shape().Marks&term.Sensitive == 0
+	case repeat.IsSequence():
+		// An empty tuple becomes a set beside one, in cond ? toset(l) : [].
+		return 0, len(repeat.Args) == 0
+	}
+	return 0, repeat.Kind != term.Scalar
+}
+
+// elementsOf expands each branch of a conditional, and joins the elements that both have.
+func elementsOf(repeat *term.Term, expand func(*term.Term) []element) []element {
+	if repeat.Kind != term.Cond {
+		return expand(repeat)
+	}
+	cond := repeat.Args[0]
+	elements, position := elementsOf(repeat.Part(1), expand), map[address.Key]int{}
+	for i := range elements {
+		position[elements[i].key] = i
+		elements[i].guard = term.And(cond, elements[i].guard)
+	}
+	for _, other := range elementsOf(repeat.Part(2), expand) {
+		other.guard = term.And(term.Not(cond), other.guard)
+		i, shared := position[other.key]
+		if !shared {
+			elements = append(elements, other)
+			continue
+		}
+		e := &elements[i]
+		e.guard, e.keyTerm = term.Or(e.guard, other.guard), term.If(cond, e.keyTerm, other.keyTerm)
+		if e.value != nil {
+			e.value = term.If(cond, e.value, other.value)
+		}
+	}
+	return elements
+}
+
+func countElements(count *term.Term) []element {
+	n, known := count.AsInt()
+	if !known {
+		index := term.Labelled("count.index", term.String(opAnyIndex), count)
+		return []element{{key: address.Key{Kind: address.UnknownKey}, keyTerm: index, guard: greater(count, term.Int(0))}}
+	}
+	elements := make([]element, n)
+	for i := range elements {
+		elements[i] = element{key: address.Index(i), keyTerm: term.Int(i), guard: term.True}
+	}
+	return elements
+}
+
+func forEachElements(collection *term.Term) []element {
+	if collection.IsCall(opInstances) {
+		all := collection.Args[1].Resolver().(*Instance)
+		return []element{{key: all.Key, keyTerm: all.KeyTerm, value: collection.Args[1], guard: all.own}}
+	}
+	if !collection.IsSequence() && !collection.IsMapping() {
+		key := term.Labelled("each.key", term.String(opAnyKey), collection)
+		return []element{{key: address.Key{Kind: address.UnknownKey}, keyTerm: key, value: valueAt(collection, key), guard: greater(lengthOf(collection), term.Int(0))}}
+	}
+	elements := make([]element, len(collection.Args))
+	for i := range elements {
+		key, value := collection.Entry(i)
+		elements[i] = element{key: address.Index(i), keyTerm: key, value: value, guard: term.True}
+		if name, _ := key.AsString(); key.IsString() {
+			elements[i].key = address.Named(name)
+		}
+	}
+	return elements
+}
+
+func valueAt(collection, key *term.Term) *term.Term {
+	if collection.IsCall(opToSet) {
+		return key
+	}
+	return index(collection, key)
+}
+
+// Instance returns the instance with that key, or nil.
+func (g *Group) Instance(key address.Key) *Instance {
+	if len(g.byKey) != len(g.Instances) {
+		g.byKey = make(map[address.Key]*Instance, len(g.Instances))
+		for _, instance := range g.Instances {
+			g.byKey[instance.Key] = instance
+		}
+	}
+	return g.byKey[key]
+}
+
+// Complete reports whether the keys are known: given the module instance, just these instances exist.
+func (g *Group) Complete() bool {
+	return g.Repeat == nil || g.Repeat.Known() || g.Repeat.IsMapping()
+}
+
+// Value returns what a reference to the block gives.
+func (g *Group) Value() *term.Term {
+	if g.value == nil {
+		if g.Repeat == nil {
+			g.value = g.ref(address.Key{})
+		} else {
+			g.value = g.Repeat.MapBranches(g.valueFor)
+		}
+	}
+	return g.value
+}
+
+func (g *Group) valueFor(repeat *term.Term) *term.Term {
+	if g.Decl.Repeat() == address.NoKey {
+		return term.If(repeat, g.ref(address.Key{}), term.Null)
+	}
+	if n, known := repeat.AsInt(); known {
+		refs := make([]*term.Term, n)
+		for i := range refs {
+			refs[i] = g.ref(address.Index(i))
+		}
+		return term.NewTuple(refs...)
+	}
+	if !repeat.IsSequence() && !repeat.IsMapping() {
+		return term.NewCall(opInstances, repeat, g.ref(address.Key{Kind: address.UnknownKey}))
+	}
+	refs := map[string]*term.Term{}
+	for _, e := range forEachElements(repeat) {
+		refs[e.key.Name] = g.ref(e.key)
+	}
+	return term.NewObject(refs)
+}
+
+var errNoInstance = term.NewError("the instance does not exist")
+
+func (g *Group) ref(key address.Key) *term.Term {
+	if instance := g.Instance(key); instance != nil {
+		return instance.Ref()
+	}
+	return errNoInstance
+}
+
+// pick returns the instance that a key selects from a block whose keys are unknown.
+func pick(instances, key *term.Term) *term.Term {
+	all := instances.Args[1].Resolver().(*Instance)
+	if key.Kind == term.Error {
+		return key
+	}
+	if key.Equal(all.KeyTerm) {
+		return all.Ref()
+	}
+	g := all.Group
+	if g.picked[key.Hash()] == nil {
+		e := element{key: all.Key, keyTerm: key, guard: all.own}
+		if all.EachValue != nil {
+			e.value = valueAt(instances.Args[0], key)
+		}
+		if g.picked == nil {
+			g.picked = map[uint64]*Instance{}
+		}
+		g.picked[key.Hash()] = g.newInstance(e)
+	}
+	return g.picked[key.Hash()].Ref().Marked(term.Fallible)
+}

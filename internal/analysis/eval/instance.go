@@ -1,0 +1,150 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Instance is one instance of a resource, data source or module call.
+type Instance struct {
+	Body
+	Group *Group
+	Scope *Scope
+	Decl  *config.Decl
+	Key   address.Key
+	// KeyTerm is count.index or each.key, and EachValue is each.value. Each is nil where it does not apply.
+	KeyTerm, EachValue *term.Term
+
+	// own is the guard within the module instance. Body.Guard includes the modules' guards.
+	own     *term.Term
+	address address.Address
+	ref     *term.Term
+	child   *Scope
+}
+
+func (g *Group) newInstance(e element) *Instance {
+	i := &Instance{Group: g, Scope: g.Scope, Decl: g.Decl, Key: e.key, KeyTerm: e.keyTerm, EachValue: e.value, own: e.guard}
+	guard := g.Scope.Guard
+	if e.guard != term.True {
+		guard = term.And(guard, e.guard)
+	}
+	i.Body = Body{Block: g.Decl.Block, Guard: guard, frame: frame{scope: g.Scope, instance: i}}
+	return i
+}
+
+// Address returns the instance's full address.
+func (i *Instance) Address() address.Address {
+	if i.address == nil {
+		i.address = i.Scope.Address().Join(i.Decl.Step.WithKey(i.Key))
+	}
+	return i.address
+}
+
+// Child returns the module instance that a call makes. It is nil for a module that is not installed, or a nil i.
+func (i *Instance) Child() *Scope {
+	if i == nil || i.Decl.Step.Mode != address.Module {
+		return nil
+	}
+	if node := i.Scope.Node.Child(i.Decl.Step.Name); node != nil && i.child == nil {
+		i.child = newScope(i.Scope.Deployment, node, i)
+	}
+	return i.child
+}
+
+// Provider returns the provider configuration of a resource or data source.
+func (i *Instance) Provider() *Provider {
+	ref, key := i.Decl.ProviderRef()
+	return i.Scope.provider(ref).keyed(i.frame, key)
+}
+
+// Ref returns the instance as a value.
+func (i *Instance) Ref() *term.Term {
+	if i.ref == nil {
+		known := i.Address()
+		if rename := i.Scope.Deployment.options.Rename; rename != nil {
+			known = rename(known)
+		}
+		identity := []*term.Term{term.String(known.String())}
+		for level := i; level != nil; level = level.Scope.Call {
+			if level.Key.Kind == address.UnknownKey {
+				identity = append(identity, level.KeyTerm)
+			}
+		}
+		i.ref = term.NewRef(i.Address().String(), term.NewTuple(identity...), i)
+	}
+	return i.ref
+}
+
+func (i *Instance) symbol(name string) *term.Term {
+	return term.Labelled(i.Ref().Name+"."+name, i.Ref(), term.String(name))
+}
+
+// Attr returns an attribute as a reference sees it: an output, the argument of that name,
+// the argument that the provider copies into it, or else a symbol.
+func (i *Instance) Attr(name string) *term.Term {
+	if i.Decl.Step.Mode == address.Module {
+		if child := i.Child(); child != nil {
+			return child.Output(name)
+		}
+		return i.symbol(name).Marked(term.Computed)
+	}
+	provided := term.Computed
+	if i.Decl.Step.Mode == address.Managed {
+		provided |= term.FromResource
+	}
+	if original := i.copied(name); original != "" {
+		return i.Attr(original).Marked(provided)
+	}
+	return i.Body.attribute(name, provided, func() *term.Term { return i.computed(name).Marked(provided).OwnedBy(i) })
+}
+
+// copied returns the attribute that name always equals, or "".
+func (i *Instance) copied(name string) string {
+	if i.Decl.Attr(name) != nil {
+		return ""
+	}
+	if i.Decl.Step.Type == "terraform_data" && name == "output" {
+		return "input"
+	}
+	// A data source's id often differs from that of the resource, unless it is looked up by the same argument.
+	if facts := i.Scope.Deployment.Catalog.Lookup(i.Decl.Step.Type); facts != nil {
+		original := facts.Copies[name]
+		if i.Decl.Step.Mode == address.Managed || original == "zone_id" || i.Decl.Attr(original) != nil {
+			return original
+		}
+	}
+	return ""
+}
+
+// providerData lists the data sources that only repeat a setting of their provider.
+var providerData = map[string]string{
+	"aws_caller_identity.account_id": "account", "aws_caller_identity.id": "account",
+	"aws_region.name": "region", "aws_region.id": "region", "aws_region.region": "region",
+	"aws_partition.partition": "partition", "aws_partition.id": "partition", "aws_partition.dns_suffix": "dns_suffix",
+	"azurerm_client_config.subscription_id": "account", "azurerm_subscription.subscription_id": "account",
+	"google_client_config.project": "project", "google_project.project_id": "project",
+}
+
+func (i *Instance) computed(name string) *term.Term {
+	step := i.Decl.Step
+	cloud, _, _ := strings.Cut(step.Type, "_")
+	if step.Mode != address.Data || (cloud != "aws" && cloud != "azurerm" && cloud != "google") {
+		return i.symbol(name)
+	}
+	// Two lookups with the same arguments find the same thing, whatever they are called.
+	return i.memo("data "+name, func() *term.Term {
+		arguments, provider := i.Arguments(), i.Provider()
+		if setting := providerData[step.Type+"."+name]; setting != "" && len(arguments) == 0 {
+			return provider.Setting(setting)
+		}
+		query := term.NewTuple(term.String(step.Type+"."+name), term.NewObject(arguments),
+			provider.Setting("account"), provider.Setting("region"), provider.Setting("project"))
+		if query.Kind == term.Error {
+			return i.symbol(name)
+		}
+		return term.Labelled(i.Ref().Name+"."+name, query).Unmarked(term.Fallible)
+	})
+}

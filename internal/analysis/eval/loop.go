@@ -1,0 +1,132 @@
+package eval
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// yield is what one element adds to a for expression.
+type yield struct{ cond, key, value *term.Term }
+
+func (f frame) loop(e *hclsyntax.ForExpr, collection *term.Term) *term.Term {
+	switch {
+	case collection.Kind == term.Error:
+		return collection
+	case collection.Kind == term.Scalar:
+		return term.NewError("a for expression needs a collection")
+	case !collection.IsSequence() && !collection.IsMapping():
+		return opaqueLoop(e, collection, []yield{f.iterate(e, f.placeholder("key"), f.placeholder("value"))})
+	}
+	yields := make([]yield, 0, len(collection.Args))
+	shape, shared := collection.Shape(), term.True
+	for i := range collection.Args {
+		key, value := collection.Entry(i)
+		y := f.iterate(e, key, value)
+		shape = shape.With(y.cond.Origin())
+		if y.cond.Kind == term.Error || (y.value != nil && y.value.Kind == term.Error && y.value.Has(term.OverLimit)) {
+			return term.FirstError(y.cond, y.value)
+		}
+		if y.value != nil {
+			yields, shared = append(yields, y), y.cond
+		}
+	}
+	if slices.ContainsFunc(yields, func(y yield) bool { return !y.cond.Equal(shared) }) {
+		return opaqueLoop(e, collection, yields)
+	}
+	return term.If(shared, gather(e, yields), gather(e, nil)).From(shape)
+}
+
+// placeholder stands for any element of an unknown collection. It is named by its depth,
+// so that loops which differ only in the names of their variables are equal.
+func (f frame) placeholder(role string) *term.Term {
+	return term.NewSymbol(role + strconv.Itoa(f.bindings()))
+}
+
+// iterate leaves key and value nil for an element that is filtered out.
+func (f frame) iterate(e *hclsyntax.ForExpr, key, value *term.Term) yield {
+	f = f.bind(e.KeyVar, key).bind(e.ValVar, value)
+	y := yield{cond: term.True}
+	if e.CondExpr != nil {
+		y.cond = f.condition(e.CondExpr)
+	}
+	if holds, known := y.cond.AsBool(); known && !holds {
+		return y
+	} else if known {
+		y.cond = term.True.From(y.cond.Origin())
+	}
+	y.key, y.value = term.Null, f.eval(e.ValExpr)
+	if e.KeyExpr != nil {
+		y.key = f.eval(e.KeyExpr)
+	}
+	return y
+}
+
+func opaqueLoop(e *hclsyntax.ForExpr, collection *term.Term, yields []yield) *term.Term {
+	args := []*term.Term{collection, term.Bool(e.Group), term.Bool(e.KeyExpr != nil)}
+	for _, y := range yields {
+		if y.value != nil {
+			args = append(args, term.If(y.cond, term.NewTuple(y.key, y.value), term.Null))
+		}
+	}
+	if len(args) == 3 {
+		return gather(e, nil)
+	}
+	return term.NewCall(term.OpFor, args...).Marked(term.Fallible)
+}
+
+func gather(e *hclsyntax.ForExpr, yields []yield) *term.Term {
+	var keys, values []*term.Term
+	if e.KeyExpr == nil {
+		for _, y := range yields {
+			values = append(values, y.value)
+		}
+		return term.NewTuple(values...)
+	}
+	groups := map[string][]*term.Term{}
+	for _, y := range yields {
+		name, known := y.key.AsString()
+		if !known && !y.key.Known() {
+			return opaqueLoop(e, term.Null, yields)
+		}
+		if len(groups[name]) == 0 || !known {
+			keys = append(keys, y.key)
+		} else if !e.Group {
+			return term.NewError("two elements have the key " + y.key.String())
+		}
+		groups[name] = append(groups[name], y.value)
+	}
+	for _, key := range keys {
+		if name, _ := key.AsString(); e.Group {
+			values = append(values, term.NewTuple(groups[name]...))
+		} else {
+			values = append(values, groups[name][0])
+		}
+	}
+	return zip(keys, values)
+}
+
+func (f frame) splat(e *hclsyntax.SplatExpr, collection *term.Term) *term.Term {
+	each := func(element *term.Term) *term.Term { return f.bind(e.Item, element).eval(e.Each) }
+	switch {
+	case collection.Kind == term.Error:
+		return collection
+	case collection.IsNull():
+		return term.NewTuple().From(collection.Origin())
+	case collection.Kind == term.Symbol || collection.Kind == term.Call:
+		return term.NewCall(term.OpSplat, collection, each(f.placeholder("value")))
+	case !collection.IsSequence():
+		return term.NewTuple(each(collection))
+	}
+	elements := collection.Parts()
+	for i, element := range elements {
+		elements[i] = each(element)
+	}
+	if collection.Kind == term.Tuple {
+		return term.NewTuple(elements...).From(collection.Shape())
+	}
+	return term.NewList(elements...).From(collection.Shape())
+}

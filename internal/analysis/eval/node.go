@@ -1,0 +1,199 @@
+// Package eval evaluates a deployment, on demand, to instances whose arguments are terms.
+// An evaluation memoises as it goes, so it belongs to one goroutine.
+package eval
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// Limits on the tree of module calls.
+const (
+	MaxModuleDepth = 32
+	MaxModuleCalls = 20_000
+)
+
+// Config is a root with all the modules that it loads.
+type Config struct {
+	Root    *layout.Root
+	Tree    *source.Tree
+	Catalog *catalog.Catalog
+	Top     *Node
+	// Modules holds each module once.
+	Modules []*config.Module
+	// NotInstalled are the calls that we cannot see into.
+	NotInstalled []*config.Decl
+	// Limits are the calls that were not followed.
+	Limits []config.Problem
+
+	loader    *config.Loader
+	byDir     map[string]*config.Module
+	installed map[string]installation
+	varFiles  map[string]*config.File
+	nodes     int
+}
+
+// Node is a module at one place in the tree of calls. It has no instances and no values.
+type Node struct {
+	Module *config.Module
+	// Parent and Call are nil for the root.
+	Parent *Node
+	Call   *config.Decl
+	// Path has no keys.
+	Path address.Address
+	// Remote is set for a module that init installed, and those below it. Its files are not the user's.
+	Remote bool
+
+	children map[string]*Node
+}
+
+type installation struct{ Key, Source, Dir string }
+
+// Load loads a root and the modules that it calls.
+func Load(tree *source.Tree, loader *config.Loader, types *catalog.Catalog, root *layout.Root) *Config {
+	c := &Config{Root: root, Tree: tree, Catalog: types, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
+	c.Top = &Node{Module: c.module(root.Dir)}
+	c.loadChildren(c.Top)
+	return c
+}
+
+func (c *Config) module(dir string) *config.Module {
+	if c.byDir[dir] == nil {
+		c.byDir[dir] = c.loader.Load(c.Tree, dir, c.Root.OpenTofu)
+		c.Modules = append(c.Modules, c.byDir[dir])
+	}
+	return c.byDir[dir]
+}
+
+func (c *Config) loadChildren(node *Node) {
+	for _, call := range node.Module.Decls {
+		if call.Step.Mode != address.Module {
+			continue
+		}
+		child := &Node{Parent: node, Call: call, Path: node.Path.Join(call.Step), Remote: node.Remote}
+		dir := c.locate(child)
+		if dir == "" || len(c.module(dir).Files) == 0 {
+			if !slices.Contains(c.NotInstalled, call) {
+				c.NotInstalled = append(c.NotInstalled, call)
+			}
+			continue
+		}
+		child.Module = c.module(dir)
+		if reason := c.overLimit(child); reason != "" {
+			c.Limits = append(c.Limits, config.Problem{Kind: config.Limit, Range: call.Header, Message: "This call is not analysed: " + reason + "."})
+			continue
+		}
+		if node.children == nil {
+			node.children = map[string]*Node{}
+		}
+		node.children[call.Step.Name] = child
+		c.loadChildren(child)
+	}
+}
+
+func (c *Config) overLimit(child *Node) string {
+	for above := child.Parent; above != nil; above = above.Parent {
+		if above.Module == child.Module {
+			return "the module calls itself, so it is nested without limit"
+		}
+	}
+	if len(child.Path) > MaxModuleDepth {
+		return fmt.Sprintf("modules are nested deeper than the limit of %d", MaxModuleDepth)
+	}
+	if c.nodes++; c.nodes > MaxModuleCalls {
+		return fmt.Sprintf("the root has more than the limit of %d module calls", MaxModuleCalls)
+	}
+	return ""
+}
+
+// locate returns the directory of a called module, or "" if it is not on disk.
+func (c *Config) locate(child *Node) string {
+	caller := child.Parent.Module
+	from, ok := caller.SourceOf(child.Call)
+	if !ok {
+		return ""
+	}
+	if config.IsLocalSource(from) {
+		return layout.ModuleDir(c.Tree, caller.Dir, from)
+	}
+	names := make([]string, len(child.Path))
+	for i, step := range child.Path {
+		names[i] = step.Name
+	}
+	found, ok := c.installations()[strings.Join(names, ".")]
+	if !ok || sourceName(found.Source) != sourceName(from) {
+		return ""
+	}
+	child.Remote = true
+	if filepath.IsAbs(found.Dir) {
+		return filepath.Clean(found.Dir)
+	}
+	return layout.ModuleDir(c.Tree, c.Root.Dir, found.Dir)
+}
+
+// sourceName undoes what init adds to a source, so that a stale installation can be told from a fresh one.
+func sourceName(from string) string {
+	return strings.NewReplacer("git::", "", "https://", "", "ssh://", "", "git@", "", ".git", "", ":", "/",
+		"registry.terraform.io/", "", "registry.opentofu.org/", "", "%2F", "/").Replace(from)
+}
+
+func (c *Config) installations() map[string]installation {
+	if c.installed == nil {
+		c.installed = map[string]installation{}
+		var manifest struct{ Modules []installation }
+		// A manifest that is absent or damaged means that nothing is installed.
+		if _, found := c.Tree.Kind(filepath.Join(c.Root.Dir, ".terraform")); found {
+			_ = json.Unmarshal([]byte(c.Tree.File(filepath.Join(c.Root.Dir, ".terraform", "modules", "modules.json")).Text), &manifest)
+		}
+		for _, module := range manifest.Modules {
+			c.installed[module.Key] = module
+		}
+	}
+	return c.installed
+}
+
+// Child returns the module that a call loads, or nil if it is not installed.
+func (n *Node) Child(name string) *Node { return n.children[name] }
+
+// Find returns the node at a path of module calls, whatever their keys, or nil.
+func (n *Node) Find(path address.Address) *Node {
+	for i := 0; n != nil && i < len(path); i++ {
+		n = n.children[path[i].Name]
+	}
+	return n
+}
+
+// All yields the node and those below it, callers first.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.each(yield) }
+}
+
+func (n *Node) each(yield func(*Node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	if len(n.children) == 0 {
+		return true
+	}
+	for _, call := range n.Module.Decls {
+		if child := n.children[call.Step.Name]; child != nil && child.Call == call && !child.each(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Broken reports whether any module of the root has a part that did not load.
+func (c *Config) Broken() bool {
+	return slices.ContainsFunc(c.Modules, func(m *config.Module) bool { return m.Broken })
+}

@@ -1,0 +1,211 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Provider is a provider configuration.
+type Provider struct {
+	// Scope is the module instance that configures it, and Ref its name there: aws, aws.east.
+	Scope *Scope
+	Ref   string
+	Body
+
+	// opaque stands for a configuration that we cannot see, and is nil otherwise.
+	opaque *term.Term
+}
+
+func (s *Scope) provider(ref string) *Provider {
+	if s.providers[ref] == nil {
+		s.providers[ref] = s.findProvider(ref)
+	}
+	return s.providers[ref]
+}
+
+func (s *Scope) findProvider(ref string) *Provider {
+	block := s.Module.Providers[ref]
+	if s.Call != nil && isProxy(block) && !s.Module.Broken {
+		if passed, key := passedProvider(s.Call.Decl, ref); passed != "" {
+			return s.Call.Scope.provider(passed).keyed(s.Call.frame, key)
+		}
+		if !strings.Contains(ref, ".") {
+			return s.Call.Scope.provider(ref)
+		}
+	}
+	p := &Provider{Scope: s, Ref: ref, Body: Body{Block: block, Guard: term.True, frame: frame{scope: s}}}
+	if (block == nil && (s.Module.Broken || strings.Contains(ref, "."))) || block.Attr("for_each") != nil {
+		p.opaque = s.symbol("provider " + ref)
+	}
+	return p
+}
+
+// isProxy reports whether a module's provider block is absent or sets nothing, so that the caller's applies.
+func isProxy(block *config.Block) bool {
+	return block == nil || (len(block.Blocks) == 0 && !slices.ContainsFunc(block.Attrs, func(a *config.Attr) bool { return a.Name != "alias" && a.Name != "version" }))
+}
+
+func passedProvider(call *config.Decl, ref string) (string, hclsyntax.Expression) {
+	if attr := call.Attr("providers"); attr != nil {
+		if object, ok := attr.Expr.(*hclsyntax.ObjectConsExpr); ok {
+			for _, item := range object.Items {
+				if name, _ := config.ProviderRef(item.KeyExpr); name == ref {
+					return config.ProviderRef(item.ValueExpr)
+				}
+			}
+		}
+	}
+	return "", nil
+}
+
+// keyed returns one instance of an OpenTofu provider that has for_each.
+func (p *Provider) keyed(f frame, key hclsyntax.Expression) *Provider {
+	if key == nil || p.opaque == nil {
+		return p
+	}
+	chosen := f.argument(&config.Attr{Expr: key})
+	if chosen.Kind == term.Error {
+		chosen = f.symbol("provider key")
+	}
+	return &Provider{Scope: p.Scope, Ref: p.Ref, Body: Body{Guard: term.True, frame: p.frame}, opaque: p.opaque.Index(chosen)}
+}
+
+// cloud returns the kind of provider: google for google-beta.west.
+func (p *Provider) cloud() string {
+	name, _, _ := strings.Cut(p.Ref, ".")
+	return strings.TrimSuffix(name, "-beta")
+}
+
+// Setting returns one of account, region, partition, dns_suffix, project and zone. The account
+// is also Azure's subscription, GitHub's owner and Kubernetes' cluster. A setting that no file
+// holds is a symbol, which is equal for configurations that must have the same value.
+func (p *Provider) Setting(name string) *term.Term {
+	value := p.memo("setting "+name, func() *term.Term {
+		switch {
+		case name == "partition" || name == "dns_suffix":
+			return p.partitionSetting(name)
+		case p.opaque != nil:
+			return term.Labelled(name+" of "+p.Ref, p.opaque, term.String(name))
+		case name == "account" || name == "subscription" || name == "owner":
+			return p.account()
+		}
+		return p.Arg(name).MapBranches(func(value *term.Term) *term.Term {
+			if value.IsNull() {
+				// It comes from the environment, or from the profile.
+				return term.Labelled(name+" of "+p.Ref, term.String(p.cloud()+" "+name), p.credentials())
+			}
+			return value
+		})
+	})
+	if value.Kind == term.Error {
+		return p.Scope.symbol(name + " of " + p.Ref)
+	}
+	return value
+}
+
+func (p *Provider) partitionSetting(name string) *term.Term {
+	region := p.Setting("region")
+	known, ok := region.AsString()
+	if !ok || strings.Contains(known, "-iso") || strings.HasPrefix(known, "eusc-") {
+		return term.Labelled(name+" of "+p.Ref, term.String(name), region)
+	}
+	partition, suffix := "aws", "amazonaws.com"
+	if strings.HasPrefix(known, "cn-") {
+		partition, suffix = "aws-cn", "amazonaws.com.cn"
+	} else if strings.HasPrefix(known, "us-gov-") {
+		partition = "aws-us-gov"
+	}
+	if name == "partition" {
+		return term.String(partition)
+	}
+	return term.String(suffix)
+}
+
+func (p *Provider) account() *term.Term {
+	if stated := p.statedAccount(); stated != nil {
+		return stated
+	}
+	credentials := p.credentials()
+	// A configuration with the same credentials may say whose they are.
+	for _, ref := range slices.Sorted(maps.Keys(p.Scope.Module.Providers)) {
+		if other := p.Scope.provider(ref); other != p && other.cloud() == "aws" && p.cloud() == "aws" && other.Block.Attr("allowed_account_ids") != nil {
+			if stated := other.statedAccount(); stated != nil && other.opaque == nil && other.credentials().Equal(credentials) {
+				return stated
+			}
+		}
+	}
+	return term.Labelled("account of "+p.Ref, term.String(p.cloud()), credentials).Unmarked(term.Sensitive | term.Fallible)
+}
+
+// statedAccount returns the account that the configuration names, or nil.
+func (p *Provider) statedAccount() *term.Term {
+	var stated *term.Term
+	switch p.cloud() {
+	case "aws":
+		if allowed := p.Arg("allowed_account_ids"); allowed.IsSequence() && len(allowed.Args) == 1 {
+			return allowed.Part(0)
+		}
+		// With several roles in a chain, the last one counts.
+		if roles := p.Nested("assume_role"); len(roles) > 0 && roles[len(roles)-1].Guard.Equal(term.True) {
+			return accountInARN(roles[len(roles)-1].Arg("role_arn"))
+		}
+	case "azurerm":
+		stated = p.Arg("subscription_id")
+	case "github":
+		if stated = p.Arg("organization"); stated.IsNull() {
+			stated = p.Arg("owner")
+		}
+		if !p.Arg("base_url").IsNull() {
+			return nil
+		}
+	}
+	if stated == nil || stated.IsNull() {
+		return nil
+	}
+	return stated
+}
+
+// accountInARN returns the account of arn:aws:iam::ACCOUNT:role/..., or nil.
+func accountInARN(arn *term.Term) *term.Term {
+	pieces := arn.Pieces()
+	for i, piece := range pieces {
+		text, _ := piece.AsString()
+		_, rest, found := strings.Cut(text, ":iam::")
+		if !found {
+			continue
+		}
+		if account, _, complete := strings.Cut(rest, ":"); complete {
+			return term.String(account).From(piece.Origin())
+		}
+		if rest == "" && i+2 < len(pieces) && strings.HasPrefix(pieces[i+2].Prefix(), ":") {
+			return pieces[i+1]
+		}
+	}
+	return nil
+}
+
+// notCredentials are the provider arguments that play no part in whose account it is.
+var notCredentials = []string{
+	"alias", "version", "region", "zone", "project", "allowed_account_ids", "forbidden_account_ids", "default_tags", "ignore_tags",
+	"default_labels", "features", "max_retries", "retry_mode", "sts_region", "s3_use_path_style", "use_fips_endpoint",
+	"skip_credentials_validation", "skip_metadata_api_check", "skip_region_validation", "skip_requesting_account_id", "skip_get_ec2_platforms",
+	"skip_provider_registration", "resource_provider_registrations", "storage_use_azuread", "user_project_override", "billing_project",
+	"request_timeout", "ignore_annotations", "ignore_labels", "experiments",
+}
+
+func (p *Provider) credentials() *term.Term {
+	return p.memo("all credentials", func() *term.Term {
+		arguments := map[string]*term.Term{}
+		p.collect("", arguments, notCredentials)
+		if all := term.NewObject(arguments); all.Kind != term.Error {
+			return term.Labelled("credentials", all).Unmarked(term.Sensitive | term.Fallible)
+		}
+		return p.Scope.symbol("credentials of " + p.Ref)
+	})
+}

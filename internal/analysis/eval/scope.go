@@ -1,0 +1,118 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Scope is one instance of a module.
+type Scope struct {
+	Deployment *Deployment
+	Node       *Node
+	Module     *config.Module
+	// Call is nil for the root.
+	Call *Instance
+	// Guard is the condition under which the instance exists.
+	Guard *term.Term
+
+	values    map[valueName]*term.Term
+	groups    map[*config.Decl]*Group
+	providers map[string]*Provider
+}
+
+type valueName struct{ kind, name string }
+
+func newScope(d *Deployment, node *Node, call *Instance) *Scope {
+	s := &Scope{
+		Deployment: d, Node: node, Module: node.Module, Call: call, Guard: term.True,
+		values: map[valueName]*term.Term{}, groups: map[*config.Decl]*Group{}, providers: map[string]*Provider{},
+	}
+	if call != nil {
+		s.Guard = call.Guard
+	}
+	return s
+}
+
+// Address returns the address of the module instance.
+func (s *Scope) Address() address.Address {
+	if s.Call == nil {
+		return nil
+	}
+	return s.Call.Address()
+}
+
+func (s *Scope) each(yield func(*Scope) bool) bool {
+	if !yield(s) {
+		return false
+	}
+	for _, call := range s.Module.Decls {
+		if call.Step.Mode != address.Module || s.Node.Child(call.Step.Name) == nil {
+			continue
+		}
+		for _, instance := range s.Group(call).Instances {
+			if !instance.Child().each(yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Eval evaluates an expression of the module, outside any block. It is not memoised.
+func (s *Scope) Eval(expr hclsyntax.Expression) *term.Term {
+	return frame{scope: s}.argument(&config.Attr{Expr: expr})
+}
+
+// Local returns the value of local.name.
+func (s *Scope) Local(name string) *term.Term {
+	return s.memo("local", name, func() *term.Term {
+		if attr := s.Module.Locals[name]; attr != nil {
+			return frame{scope: s}.argument(attr)
+		}
+		return s.symbol("local." + name)
+	})
+}
+
+// Output returns the value of one of the module's outputs.
+func (s *Scope) Output(name string) *term.Term {
+	return s.memo("output", name, func() *term.Term {
+		block := s.Module.Outputs[name]
+		if block.Attr("value") == nil {
+			return s.symbol(name).Marked(term.Fallible)
+		}
+		return markIfSensitive(block, frame{scope: s}.argument(block.Attr("value")))
+	})
+}
+
+func markIfSensitive(block *config.Block, value *term.Term) *term.Term {
+	if block.Attr("sensitive").Is(true) || block.Attr("ephemeral").Is(true) {
+		return value.Marked(term.Sensitive)
+	}
+	return value
+}
+
+func (s *Scope) memo(kind, name string, compute func() *term.Term) *term.Term {
+	return memoise(s.values, valueName{kind, name}, compute)
+}
+
+// memoise computes a value once. Asking for it while it is being computed is a cycle.
+func memoise[K comparable](values map[K]*term.Term, key K, compute func() *term.Term) *term.Term {
+	value, known := values[key]
+	if !known {
+		values[key] = errCycle
+		value = compute()
+		values[key] = value
+	}
+	return value
+}
+
+// symbol returns an unknown value that belongs to this module instance.
+func (s *Scope) symbol(name string) *term.Term {
+	if s.Call == nil {
+		return term.NewSymbol(name)
+	}
+	return s.Call.symbol(name)
+}

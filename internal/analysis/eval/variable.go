@@ -1,0 +1,179 @@
+package eval
+
+import (
+	"hash/crc32"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Supply says where a root variable's value came from.
+type Supply uint8
+
+// The places that a value can come from.
+const (
+	Unset Supply = iota
+	FromDefault
+	FromFile
+	FromFlag
+)
+
+// Input is a root variable that an evaluation has read.
+type Input struct {
+	Name   string
+	Supply Supply
+	// Range is the default or the var file's line.
+	Range source.Range
+	Value *term.Term
+}
+
+// given is a value from outside the configuration.
+type given struct {
+	attr *config.Attr
+	flag *string
+	// unsure is set if a var file that does not parse may set the variable.
+	unsure bool
+}
+
+// Inputs returns the root variables that have been read so far. After evaluating one
+// expression in a Fresh deployment, these are the variables that it rests on.
+func (d *Deployment) Inputs() []Input { return d.read }
+
+// VarFiles returns the var files that the deployment loads.
+func (d *Deployment) VarFiles() []*config.File {
+	var files []*config.File
+	for _, input := range d.allInputs() {
+		if input.File != "" {
+			files = append(files, d.varFile(input.File))
+		}
+	}
+	return files
+}
+
+// allInputs returns the automatic var files and then the named inputs, the weakest first.
+func (d *Deployment) allInputs() []layout.Input {
+	var plain, auto []layout.Input
+	entries, _ := d.Tree.Dir(d.Root.Dir)
+	for _, entry := range entries {
+		if entry.Kind == source.Directory || !config.IsAutoVarFile(entry.Name) {
+			continue
+		}
+		input := layout.Input{File: filepath.Join(d.Root.Dir, entry.Name)}
+		if strings.Contains(entry.Name, ".auto.") {
+			auto = append(auto, input)
+		} else {
+			plain = append(plain, input)
+		}
+	}
+	return slices.Concat(plain, auto, d.Spec.Inputs)
+}
+
+func (c *Config) varFile(path string) *config.File {
+	if c.varFiles[path] == nil {
+		c.varFiles[path] = config.ParseVarFile(c.Tree.File(path))
+	}
+	return c.varFiles[path]
+}
+
+func (d *Deployment) givenValues() map[string]given {
+	if d.given != nil {
+		return d.given
+	}
+	d.given = map[string]given{}
+	for _, input := range d.allInputs() {
+		if input.File == "" {
+			d.given[input.Name] = given{flag: &input.Value}
+			continue
+		}
+		file := d.varFile(input.File)
+		if len(file.Dropped) > 0 || file.Source.Err != nil || (len(file.Problems) > 0 && len(file.Body.Attrs) == 0) {
+			for name := range d.Top.Module.Variables {
+				d.given[name] = given{unsure: true}
+			}
+		}
+		for _, attr := range file.Body.Attrs {
+			d.given[attr.Name] = given{attr: attr}
+		}
+	}
+	return d.given
+}
+
+// Variable returns the value of var.name.
+func (s *Scope) Variable(name string) *term.Term {
+	return s.memo("var", name, func() *term.Term {
+		block := s.Module.Variables[name]
+		constraint := s.Constraint(name)
+		var value *term.Term
+		if s.Call == nil {
+			value = s.rootVariable(name, block, constraint)
+		} else {
+			value = s.childVariable(name, block)
+		}
+		if fallback := block.Attr("default"); fallback != nil && block.Attr("nullable").Is(false) {
+			value = value.MapBranches(func(branch *term.Term) *term.Term {
+				if branch.IsNull() {
+					return frame{scope: s, constant: true}.argument(fallback)
+				}
+				return branch
+			})
+		}
+		return markIfSensitive(block, constraint.Convert(value))
+	})
+}
+
+func (s *Scope) childVariable(name string, block *config.Block) *term.Term {
+	if s.Call.Decl.Attr(name) != nil {
+		return s.Call.Arg(name)
+	}
+	if fallback := block.Attr("default"); fallback != nil {
+		return frame{scope: s, constant: true}.argument(fallback)
+	}
+	return s.symbol("var." + name)
+}
+
+func (s *Scope) rootVariable(name string, block *config.Block, constraint Constraint) *term.Term {
+	d, constant := s.Deployment, frame{scope: s, constant: true}
+	input := Input{Name: name, Value: term.NewSymbol("var." + name)}
+	switch found, fallback := d.givenValues()[name], block.Attr("default"); {
+	case d.options.Variables[name] != nil:
+		input.Supply, input.Value = FromFlag, d.options.Variables[name]
+	case found.flag != nil:
+		input.Supply, input.Value = FromFlag, constant.flagValue(*found.flag, block.Attr("type") != nil && !constraint.Type.IsPrimitiveType())
+	case found.attr != nil:
+		input.Supply, input.Range, input.Value = FromFile, found.attr.Range, constant.argument(found.attr)
+		// Without a declaration, nothing says that the value is not a secret.
+		if block == nil {
+			input.Value = input.Value.Marked(term.Sensitive)
+		}
+	case fallback != nil && !found.unsure && !d.options.NoDefaults:
+		bit := term.Origin{Defaults: 1 << (crc32.ChecksumIEEE([]byte(name)) % 64)}
+		input.Supply, input.Range, input.Value = FromDefault, fallback.Range, constant.argument(fallback).From(bit)
+	}
+	input.Value = markIfSensitive(block, input.Value)
+	d.read = append(d.read, input)
+	return input.Value
+}
+
+// flagValue reads a --var value as Terraform does: as a string, unless the variable's type is complex.
+func (f frame) flagValue(text string, complexType bool) *term.Term {
+	if !complexType {
+		return term.FromValue(cty.StringVal(text))
+	}
+	if limit := config.ExpressionLimit(text, false); limit != "" {
+		return term.LimitError(limit)
+	}
+	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return term.NewError("the value of --var is not valid HCL: " + diags[0].Summary)
+	}
+	return f.argument(&config.Attr{Expr: expr})
+}

@@ -1,0 +1,161 @@
+// Package identity says which cloud object a resource instance claims.
+package identity
+
+import (
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Claim is the object that an instance stands for.
+type Claim struct {
+	Type     *catalog.Type
+	Instance *eval.Instance
+	// Parts follow Type.Key.
+	Parts []Part
+	// Scope holds the provider's settings that tell objects of one key apart.
+	Scope []Part
+	// Guard is the condition under which the claim is made.
+	Guard *term.Term
+	// Object is equal for claims that are provably on one object.
+	Object *term.Term
+}
+
+// Part is one argument of a key, or one setting of a scope.
+type Part struct {
+	Name string
+	// Written is the value as the configuration has it, and null if it is not set.
+	Written *term.Term
+	// Value has its default filled in, and is in the one spelling that compares.
+	Value *term.Term
+}
+
+// Of returns the claim of a managed resource instance. If there is none, why says so in a phrase.
+func Of(instance *eval.Instance) (claim *Claim, why string) {
+	facts := instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)
+	switch {
+	case facts == nil:
+		return nil, "the catalogue does not know its type"
+	case facts.NoKey:
+		return nil, "no argument identifies an object of its type"
+	}
+	c := &Claim{Type: facts, Instance: instance, Guard: instance.Guard}
+	if why := c.readKey(); why != "" {
+		return nil, why
+	}
+	c.readScope()
+	values := []*term.Term{term.String(facts.Namespace)}
+	for _, parts := range [][]Part{c.Parts, c.Scope} {
+		for _, part := range parts {
+			values = append(values, part.Value)
+		}
+	}
+	if c.Object = term.NewTuple(values...); c.Object.Kind == term.Error {
+		return nil, "its key fails: " + c.Object.Name
+	}
+	return c, ""
+}
+
+func (c *Claim) readKey() (why string) {
+	alternatives, chosen := 0, 0
+	for _, spec := range c.Type.Key {
+		written := c.Instance.Arg(spec.Path).Assume(c.Guard)
+		if !spec.Optional && !spec.OneOf && !spec.HasDefault {
+			// A name that is null in one branch is generated there.
+			if c.Guard = term.And(c.Guard, isSet(written)); c.Guard.Equal(term.False) {
+				return spec.Path + " is not set, so the provider or the cloud chooses it"
+			}
+			written = written.Assume(c.Guard)
+		}
+		if written.Kind == term.Error {
+			return spec.Path + " fails: " + written.Name
+		}
+		if spec.OneOf {
+			if alternatives++; !isUnset(written) {
+				chosen++
+			}
+		}
+		c.Parts = append(c.Parts, Part{Name: spec.Path, Written: written, Value: written.MapBranches(func(v *term.Term) *term.Term { return c.spell(spec, v) })})
+	}
+	if alternatives > 0 && chosen == 0 {
+		return "none of the arguments that could identify it is set"
+	}
+	c.applyFullName()
+	return ""
+}
+
+func isUnset(value *term.Term) bool {
+	text, isText := value.AsString()
+	return value.IsNull() || (isText && text == "")
+}
+
+func isSet(value *term.Term) *term.Term {
+	if value.Kind != term.Cond {
+		return term.Bool(!isUnset(value))
+	}
+	return value.MapBranches(isSet)
+}
+
+// Setting returns a setting of the instance's provider. The instance's own region beats the provider's.
+func Setting(instance *eval.Instance, facts *catalog.Type, name string) *term.Term {
+	if name != "region" || !facts.OwnRegion {
+		return instance.Provider().Setting(name)
+	}
+	return instance.Arg("region").MapBranches(func(own *term.Term) *term.Term {
+		if isUnset(own) {
+			return instance.Provider().Setting(name)
+		}
+		return own
+	})
+}
+
+func (c *Claim) readScope() {
+	for i, spec := range c.Type.Key {
+		// A parent's ID is unique everywhere, so it is the scope.
+		if spec.Parent && isParentID(c.Parts[i].Written) {
+			return
+		}
+	}
+	add := func(name string, value *term.Term) {
+		value = value.Assume(c.Guard)
+		c.Scope = append(c.Scope, Part{Name: name, Written: value, Value: value})
+	}
+	if c.Type.Scope.Partition {
+		// Few configurations span partitions, and those that do name their regions.
+		partition := c.Instance.Provider().Setting("partition")
+		if !partition.Known() {
+			partition = term.String("aws")
+		}
+		add("partition", partition)
+	}
+	if c.Type.Scope.Account {
+		add("account", c.Instance.Provider().Setting("account"))
+	}
+	if c.Type.Scope.Region {
+		add("region", Setting(c.Instance, c.Type, "region"))
+	}
+}
+
+func isParentID(value *term.Term) bool { return !isUnset(value) && value.Kind != term.Cond }
+
+// Name describes the key for a message: name = "jobs". It is empty for a singleton.
+func (c *Claim) Name() string {
+	var set []string
+	for _, part := range c.Parts {
+		if !isUnset(part.Written) {
+			set = append(set, part.Name+" = "+part.Written.String())
+		}
+	}
+	return strings.Join(set, ", ")
+}
+
+// Origin returns what the key was computed from.
+func (c *Claim) Origin() term.Origin {
+	var origin term.Origin
+	for _, part := range c.Parts {
+		origin = origin.With(part.Written.Origin())
+	}
+	return origin
+}
