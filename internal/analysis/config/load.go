@@ -26,6 +26,7 @@ func (l *Loader) Load(tree *source.Tree, dir string, openTofu bool) *Module {
 	versions := l.versions(dir)
 	for _, known := range versions {
 		if slices.EqualFunc(known.Files, sources, func(f *File, s *source.File) bool { return f.Source == s }) {
+			l.remember(known)
 			return known
 		}
 	}
@@ -67,8 +68,9 @@ func (l *Loader) remember(module *Module) {
 	if l.modules == nil {
 		l.modules = map[string][]weak.Pointer[Module]{}
 	}
-	older := l.modules[module.Dir]
-	l.modules[module.Dir] = append([]weak.Pointer[Module]{weak.Make(module)}, older[:min(len(older), versionsKept-1)]...)
+	newest := weak.Make(module)
+	older := slices.DeleteFunc(l.modules[module.Dir], func(p weak.Pointer[Module]) bool { return p == newest })
+	l.modules[module.Dir] = append([]weak.Pointer[Module]{newest}, older[:min(len(older), versionsKept-1)]...)
 }
 
 // Files returns the configuration files of dir in the order in which they load.

@@ -59,6 +59,25 @@ func (s Site) Target() (step address.Step, length int, ok bool) {
 	return address.LeadingStep(traversal)
 }
 
+// IsEvaluated is false where an expression only names something that need not be declared here:
+// the ends of a move, a provider, a type, or an attribute to ignore.
+func (s Site) IsEvaluated() bool {
+	if len(s.Blocks) == 0 {
+		return true
+	}
+	switch s.Blocks[len(s.Blocks)-1].Type + "." + s.Attr.Name {
+	case "moved.from", "moved.to", "removed.from", "variable.type", "lifecycle.ignore_changes", "dynamic.iterator":
+		return false
+	case "resource.provider", "data.provider", "ephemeral.provider", "import.provider", "module.providers":
+		// OpenTofu evaluates the key of a provider instance.
+		return slices.ContainsFunc(s.Path[:len(s.Path)-1], func(outer hclsyntax.Expression) bool {
+			index, keyed := outer.(*hclsyntax.IndexExpr)
+			return keyed && index.Collection != s.Node()
+		})
+	}
+	return s.Blocks[0].Type != "terraform"
+}
+
 // Walk visits every expression of every file as written, overridden ones too. See Block.Walk.
 func (m *Module) Walk(visit func(Site) bool) {
 	for _, file := range m.Files {
@@ -175,3 +194,13 @@ func (a *Attr) Address() (address.Address, error) {
 
 // ErrNotStatic is the error of an address that is computed.
 var ErrNotStatic = errors.New("an address must be written out, with no variable, condition, template or quotes")
+
+// Move returns the ends of a moved block, if both are static addresses.
+func (b *Block) Move() (from, to address.Address, ok bool) {
+	if b.Attr("from") == nil || b.Attr("to") == nil {
+		return nil, nil, false
+	}
+	from, fromErr := b.Attr("from").Address()
+	to, toErr := b.Attr("to").Address()
+	return from, to, fromErr == nil && toErr == nil
+}

@@ -112,16 +112,20 @@ func (b *Body) repetitions(dynamic *config.Block) []*Body {
 	if forEach == nil || content == nil {
 		return nil
 	}
-	collection := b.frame.argument(forEach).MapBranches(func(branch *term.Term) *term.Term {
+	return b.repeat(content, dynamic.Iterator(), b.frame.argument(forEach))
+}
+
+func (b *Body) repeat(content *config.Block, iterator string, collection *term.Term) []*Body {
+	collection = collection.MapBranches(func(branch *term.Term) *term.Term {
 		if branch.Kind == term.Error || branch.Kind == term.Scalar || b.frame.scope.Deployment.spend(len(branch.Args)*repetitionSteps) != nil {
-			return b.frame.symbol("blocks of " + dynamic.Generates()).Marked(term.Fallible)
+			return b.frame.symbol("elements of " + iterator).Marked(term.Fallible)
 		}
 		return branch
 	})
 	var bodies []*Body
 	for _, e := range elementsOf(collection, forEachElements) {
 		body := &Body{Block: content, Guard: term.And(b.Guard, e.guard), repeated: e.key.Kind == address.UnknownKey}
-		body.frame = b.frame.bind(dynamic.Iterator(), term.NewObject(map[string]*term.Term{"key": e.keyTerm, "value": e.value}))
+		body.frame = b.frame.bind(iterator, term.NewObject(map[string]*term.Term{"key": e.keyTerm, "value": e.value}))
 		if !body.Guard.Equal(term.False) {
 			bodies = append(bodies, body)
 		}

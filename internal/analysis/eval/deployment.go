@@ -28,6 +28,9 @@ type Options struct {
 	// Rename gives the address by which an instance's computed attributes are known, so that
 	// they equal those of the same object in another evaluation.
 	Rename func(address.Address) address.Address
+	// AnonymousData makes the attributes of all data sources depend on their arguments alone,
+	// so that they keep their value when the block's address changes.
+	AnonymousData bool
 	// Variables replace the values of root variables.
 	Variables map[string]*term.Term
 	// NoDefaults turns root variables that only have a default into symbols.

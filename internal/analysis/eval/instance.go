@@ -73,6 +73,10 @@ func (i *Instance) Ref() *term.Term {
 				identity = append(identity, level.KeyTerm)
 			}
 		}
+		if i.Decl.Step.Mode == address.Data && i.Scope.Deployment.options.AnonymousData {
+			i.ref = term.NewRef(i.Address().String(), term.NewTuple(identity...), i) // in case the arguments lead back here
+			identity = []*term.Term{term.String(i.Decl.Step.Type), term.NewObject(i.Arguments())}
+		}
 		i.ref = term.NewRef(i.Address().String(), term.NewTuple(identity...), i)
 	}
 	return i.ref
@@ -131,7 +135,8 @@ var providerData = map[string]string{
 func (i *Instance) computed(name string) *term.Term {
 	step := i.Decl.Step
 	cloud, _, _ := strings.Cut(step.Type, "_")
-	if step.Mode != address.Data || (cloud != "aws" && cloud != "azurerm" && cloud != "google") {
+	lookup := cloud == "aws" || cloud == "azurerm" || cloud == "google" || i.Scope.Deployment.options.AnonymousData
+	if step.Mode != address.Data || !lookup {
 		return i.symbol(name)
 	}
 	// Two lookups with the same arguments find the same thing, whatever they are called.

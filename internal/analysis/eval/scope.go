@@ -66,6 +66,22 @@ func (s *Scope) Eval(expr hclsyntax.Expression) *term.Term {
 	return frame{scope: s}.argument(&config.Attr{Expr: expr})
 }
 
+// Body returns a block of the module that has no instances, such as an output, for evaluation.
+func (s *Scope) Body(block *config.Block) *Body {
+	return &Body{Block: block, Guard: s.Guard, frame: frame{scope: s}}
+}
+
+// Repetitions returns the bodies of a block that may have for_each but has no address: an import.
+// Complete is false if one body stands for an unknown number.
+func (s *Scope) Repetitions(block *config.Block) (bodies []*Body, complete bool) {
+	forEach := block.Attr("for_each")
+	if forEach == nil {
+		return []*Body{s.Body(block)}, true
+	}
+	collection := s.Body(block).Arg("for_each")
+	return s.Body(block).repeat(block, "each", collection), collection.IsSequence() || collection.IsMapping()
+}
+
 // Local returns the value of local.name.
 func (s *Scope) Local(name string) *term.Term {
 	return s.memo("local", name, func() *term.Term {

@@ -74,6 +74,36 @@ func Scan(ctx context.Context, tree *source.Tree, options Options) (*Layout, err
 	return build(tree, options, dirs, walked), nil
 }
 
+// Rescan returns the layout after changes on disk at or below paths.
+func (l *Layout) Rescan(ctx context.Context, tree *source.Tree, paths []string) (*Layout, error) {
+	walked := slices.Clone(l.walked)
+	var dirs []string
+	for _, path := range paths {
+		// A state, a lock file or a workspace's folder changes the root that holds it.
+		for above, n := filepath.Dir(path), 0; n < 3; above, n = filepath.Dir(above), n+1 {
+			dirs = append(dirs, above)
+		}
+		dirs = append(dirs, l.linkers[path]...)
+		if !source.Within(l.workspace, path) || isSkipped(source.Rel(l.workspace, path)) {
+			continue
+		}
+		walked = slices.DeleteFunc(walked, func(dir string) bool {
+			below := source.Within(path, dir)
+			if below {
+				dirs = append(dirs, dir)
+			}
+			return below
+		})
+		if kind, _ := tree.Kind(path); path == l.workspace || (kind == source.Directory && tree.Resolve(path) == path) {
+			walk(ctx, tree, path, func(dir string) { walked, dirs = append(walked, dir), append(dirs, dir) })
+		}
+	}
+	slices.Sort(dirs)
+	next := *l.Update(tree, slices.Compact(dirs))
+	next.walked = walked
+	return &next, ctx.Err()
+}
+
 // Provisional returns dir as a root, for answers that cannot wait for a scan.
 // Its callers and environments are not known, so its defaults count as placeholders.
 func Provisional(tree *source.Tree, dir string, options Options) *Root {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -33,6 +34,14 @@ func (t *Tree) Root() string { return t.root }
 
 // Rel returns path relative to the workspace, with forward slashes, for messages.
 func (t *Tree) Rel(path string) string { return Rel(t.root, path) }
+
+// Where names a place for messages: modules/net/main.tf:12.
+func (t *Tree) Where(place Range) string {
+	return t.Rel(place.File.Path) + ":" + strconv.Itoa(place.Line())
+}
+
+// WithoutBuffers returns the tree of the store alone.
+func (t *Tree) WithoutBuffers() *Tree { return &Tree{root: t.root, cache: t.cache} }
 
 // WithBuffer returns a tree in which path holds text.
 func (t *Tree) WithBuffer(path, text string) *Tree {

@@ -1,0 +1,201 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// The results of an edit.
+type (
+	// Change is a proved set of edits.
+	Change = refactor.Change
+	// Refusal is the error of an edit that would not be safe.
+	Refusal = refactor.Refusal
+)
+
+// Action is a fix or refactoring on offer. Listing is cheap; Resolve computes and proves the edits.
+type Action struct {
+	// Title is unique within one listing.
+	Title string
+	// Finding is nil for a refactoring that fixes none.
+	Finding *Finding
+	// Safe is set if it rests on no assumption.
+	Safe bool
+	// Refusal says why it cannot be done here, if that is known already.
+	Refusal string
+
+	offer refactor.Action
+}
+
+// fixers pair each rule with the refactorings that fix its findings, the best first.
+// A finding of another rule gets nil from each.
+var fixers = []func(*project.Project, Finding) []refactor.Action{
+	forEachFixes,
+	moveFixes,
+	importFixes,
+	fileReadFixes,
+	collisionFixes,
+}
+
+// offers are the refactorings of a top-level block that need no finding.
+var offers = []func(*project.Project, *config.Module, *config.Block) []refactor.Action{
+	forEachOffers,
+	importOffers,
+}
+
+// Fixes returns the actions that fix a finding.
+func (s *Snapshot) Fixes(ctx context.Context, finding Finding) []Action {
+	p, err := s.indexed(ctx)
+	if err != nil {
+		return nil
+	}
+	actions, _ := fixesOf(p, finding)
+	return actions
+}
+
+func fixesOf(p *project.Project, finding Finding) (actions []Action, err error) {
+	defer recoverTo(&err)
+	for _, fixer := range fixers {
+		actions = appendActions(actions, &finding, fixer(p, finding))
+	}
+	return actions, nil
+}
+
+func appendActions(actions []Action, finding *Finding, offered []refactor.Action) []Action {
+	for _, offer := range offered {
+		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Title == offer.Title }) {
+			actions = append(actions, Action{offer.Title, finding, offer.Risk == refactor.Safe && offer.Refusal == "", offer.Refusal, offer})
+		}
+	}
+	return actions
+}
+
+// Actions returns what can be done in the top-level block at a place, the best first.
+func (s *Snapshot) Actions(ctx context.Context, at source.Range) (actions []Action, err error) {
+	defer recoverTo(&err)
+	p, module, err := s.moduleAt(ctx, &at)
+	if err != nil {
+		return nil, err
+	}
+	block := module.BlockAt(at)
+	if block != nil {
+		at = block.Range
+	}
+	findings, err := s.findingsAt(ctx, p, at)
+	if err != nil {
+		return nil, err
+	}
+	for _, finding := range findings {
+		for _, fixer := range fixers {
+			actions = appendActions(actions, &finding, fixer(p, finding))
+		}
+	}
+	for i := 0; block != nil && i < len(offers); i++ {
+		actions = appendActions(actions, nil, offers[i](p, module, block))
+	}
+	slices.SortStableFunc(actions, func(a, b Action) int { return a.rank() - b.rank() })
+	return actions, nil
+}
+
+func (a Action) rank() int {
+	rank := int(a.offer.Risk)
+	if a.Finding == nil {
+		rank += int(refactor.Decision) + 1
+	}
+	if a.Refusal != "" {
+		rank += 2 * (int(refactor.Decision) + 1)
+	}
+	return rank
+}
+
+// moduleAt waits for the scan, and returns the module of a place. It points the place at that module's own file.
+func (s *Snapshot) moduleAt(ctx context.Context, at *source.Range) (*project.Project, *config.Module, error) {
+	p, err := s.indexed(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	dir := p.Tree.Resolve(filepath.Dir(at.File.Path))
+	at.File = p.Tree.File(filepath.Join(dir, filepath.Base(at.File.Path)))
+	return p, p.Module(dir), nil
+}
+
+func (s *Snapshot) findingsAt(ctx context.Context, p *project.Project, at source.Range) ([]Finding, error) {
+	var findings []Finding
+	for _, root := range p.RootsReading(at.File.Path) {
+		r, err := s.resultOf(ctx, p, root)
+		if err != nil {
+			return nil, err
+		}
+		for _, finding := range r.findings {
+			if slices.ContainsFunc(finding.Places(), at.Touches) {
+				findings = append(findings, finding)
+			}
+		}
+	}
+	return rules.Merge(findings), nil
+}
+
+// Resolve computes and proves the edits of an action that this snapshot listed.
+func (s *Snapshot) Resolve(ctx context.Context, action Action) (*Change, error) {
+	return s.edit(ctx, func(*project.Project) (*refactor.Proposal, error) { return action.offer.Propose() })
+}
+
+// edit is the one way from a proposal to a change. It waits until all callers are known.
+func (s *Snapshot) edit(ctx context.Context, propose func(*project.Project) (*refactor.Proposal, error)) (change *Change, err error) {
+	defer recoverTo(&err)
+	p, err := s.indexed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	proposal, err := propose(p)
+	if err != nil {
+		return nil, err
+	}
+	return refactor.Prove(ctx, p, proposal)
+}
+
+// moduleIn returns the module that a command's --module names.
+func moduleIn(p *project.Project, dir string) (*config.Module, error) {
+	module := p.Module(p.Tree.Resolve(dir))
+	if len(module.Files) == 0 {
+		return nil, fmt.Errorf("there are no Terraform files in %s: name the module's directory with --module", dir)
+	}
+	return module, nil
+}
+
+// declaration returns the block at an address as typed, and the module that declares it.
+// The address may lead through calls of local modules.
+func declaration(p *project.Project, dir, typed string) (*config.Module, *config.Decl, error) {
+	at, err := address.Parse(typed)
+	if err != nil {
+		return nil, nil, err
+	}
+	module, err := moduleIn(p, dir)
+	for i := 0; err == nil; i++ {
+		decl := module.Decl(at[i])
+		if decl == nil {
+			if err := refactor.RequireWhole(p.Tree, module); err != nil {
+				return nil, nil, err
+			}
+			return nil, nil, refactor.Refuse("%s is not declared in %s", at[i].Block(), p.Tree.Rel(module.Dir))
+		}
+		if i == len(at)-1 {
+			return module, decl, nil
+		}
+		from, _ := module.SourceOf(decl)
+		if !config.IsLocalSource(from) {
+			return nil, nil, refactor.Refuse("%s is not a local module, so its files cannot be edited here", decl.Step)
+		}
+		module, err = moduleIn(p, filepath.Join(module.Dir, from))
+	}
+	return nil, nil, err
+}

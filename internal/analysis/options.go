@@ -1,0 +1,119 @@
+package analysis
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/state"
+)
+
+// Input is one --var (Name and Value) or --var-file (File, absolute). Later ones win.
+type Input = layout.Input
+
+// Options say what to analyse, and how.
+type Options struct {
+	// Dir is the workspace: see WorkspaceOf.
+	Dir string
+	// Scope holds absolute files or directories. It limits the findings, not what is read.
+	Scope  []string
+	Inputs []Input
+	// Workspace is the name of a Terraform workspace.
+	Workspace string
+	// State belongs to the one deployment in Scope.
+	State *source.File
+	// Base is a git revision.
+	Base string
+	// Dialect is "terraform", "opentofu", or "" to tell from the files.
+	Dialect string
+	// Severities maps a rule to error, warning, info or off.
+	Severities map[string]string
+	// NewOnly leaves out the findings that the baseline revision has too.
+	NewOnly bool
+}
+
+// WorkspaceOf returns the git repository that encloses dir, else dir.
+func WorkspaceOf(dir string) string {
+	for above := dir; ; above = filepath.Dir(above) {
+		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
+			return above
+		}
+		if above == filepath.Dir(above) {
+			return dir
+		}
+	}
+}
+
+// RuleNames returns the names of all rules.
+func RuleNames() []string {
+	names := make([]string, len(rules.All))
+	for i, rule := range rules.All {
+		names[i] = rule.Name
+	}
+	return names
+}
+
+// RuleSummary says in one line what a rule reports. It is empty for an unknown rule.
+func RuleSummary(name string) string {
+	if rule := rules.Lookup(name); rule != nil {
+		return rule.Summary
+	}
+	return ""
+}
+
+func checkRuleName(name string) error {
+	if rules.Lookup(name) == nil {
+		return fmt.Errorf("there is no rule %q; the rules are %s", name, strings.Join(RuleNames(), ", "))
+	}
+	return nil
+}
+
+func (w *workspace) checkOptions(tree *source.Tree) error {
+	o := w.options
+	if !slices.Contains([]string{"", "terraform", "opentofu"}, o.Dialect) {
+		return fmt.Errorf("the dialect is terraform or opentofu, not %q", o.Dialect)
+	}
+	for name, severity := range o.Severities {
+		if err := checkRuleName(name); err != nil {
+			return err
+		}
+		if !slices.Contains([]string{"error", "warning", "info", "off"}, severity) {
+			return fmt.Errorf("the severity of %s is error, warning, info or off, not %q", name, severity)
+		}
+	}
+	for _, input := range o.Inputs {
+		if input.File == "" {
+			continue
+		}
+		if problems := config.ParseVarFile(tree.File(input.File)).Problems; len(problems) > 0 {
+			return fmt.Errorf("var file %s: %s", tree.Where(problems[0].Range), problems[0].Message)
+		}
+	}
+	if w.baseline.Base = o.Base; o.Base != "" {
+		if _, err := w.repo.Resolve(o.Base); err != nil {
+			return err
+		}
+	}
+	if o.State != nil {
+		parsed, err := state.Parse(o.State.Text)
+		if err != nil {
+			return fmt.Errorf("%s: %w", o.State.Path, err)
+		}
+		w.baseline.State, w.baseline.StateLabel = parsed, filepath.Base(o.State.Path)
+	}
+	return nil
+}
+
+// recoverTo turns a panic into an error, so that one request or root cannot end the process.
+func recoverTo(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a bug in tfls-ext: %v\n%s", cause, debug.Stack())
+	}
+}

@@ -1,0 +1,58 @@
+// Package refactor writes edits. Each refactoring returns a Proposal or a Refusal, and no
+// proposal becomes a Change without passing Prove.
+package refactor
+
+import (
+	"fmt"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// Refusal is the error of an edit that would not be safe. It names the cause and the way forward.
+type Refusal struct{ Reason string }
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// Refuse returns a Refusal.
+func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+
+// Risk says what an action rests on, and so who may choose it.
+type Risk uint8
+
+// The risks, least first.
+const (
+	// Safe rests on no assumption: fix applies it.
+	Safe Risk = iota
+	// Assuming names an assumption in its title: fix applies it with --unsafe.
+	Assuming
+	// Decision is for a person to choose: fix never applies it.
+	Decision
+)
+
+// Action is a refactoring on offer. It is cheap to make.
+type Action struct {
+	Title string
+	Risk  Risk
+	// Refusal is set if it is known already that Propose would refuse.
+	Refusal string
+	Propose func() (*Proposal, error)
+}
+
+// Refused returns an action that only says why it cannot be done.
+func Refused(title string, reason error) Action {
+	return Action{Title: title, Risk: Decision, Refusal: reason.Error(), Propose: func() (*Proposal, error) { return nil, reason }}
+}
+
+// Proposal is a set of edits that has not been proved yet.
+type Proposal struct {
+	Draft *Draft
+	// Notes are the assumptions and warnings that the user must see.
+	Notes  []string
+	Intent Intent
+}
+
+// Change is a proved set of edits.
+type Change struct {
+	Files []source.FileChange
+	Notes []string
+}

@@ -1,0 +1,223 @@
+package refactor
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// Draft collects edits. Its text is written with \n and any alignment: Changes gives it each
+// file's line ends, and formats the blocks that were formatted before.
+type Draft struct {
+	tree     *source.Tree
+	edits    []source.Edit
+	appended map[string]*appendix
+}
+
+type appendix struct {
+	file *source.File
+	// like supplies the line end of a file that has none yet.
+	like   *config.Module
+	blocks []string
+}
+
+// NewDraft returns an empty draft.
+func NewDraft(tree *source.Tree) *Draft { return &Draft{tree: tree, appended: map[string]*appendix{}} }
+
+// Replace replaces a range.
+func (d *Draft) Replace(at source.Range, text string) {
+	d.edits = append(d.edits, source.Edit{Range: at, Text: text})
+}
+
+// InsertBefore adds lines, each with its line end, above the line on which a range starts.
+func (d *Draft) InsertBefore(at source.Range, lines string) {
+	start := at.File.Line(at.File.LineOf(at.Start)).Start
+	d.Replace(at.File.Range(start, start), lines)
+}
+
+// InsertAfter adds a top-level block after another.
+func (d *Draft) InsertAfter(block *config.Block, text string) {
+	file := block.Range.File
+	end := file.Line(file.LineOf(block.Range.End)).End
+	d.Replace(file.Range(end, end), "\n\n"+strings.TrimRight(format(text), "\n"))
+}
+
+// Delete removes a block or argument with its lines, and a blank line that would be left over. Comments above it stay.
+func (d *Draft) Delete(at source.Range) {
+	file := at.File
+	first, last := file.LineOf(at.Start), file.LineOf(at.End)
+	before, after := file.Text[file.Line(first).Start:at.Start], strings.TrimSpace(file.Text[at.End:max(at.End, file.Line(last).End)])
+	if strings.TrimSpace(before) != "" || (after != "" && !strings.HasPrefix(after, "#") && !strings.HasPrefix(after, "//")) {
+		d.Replace(at, "")
+		return
+	}
+	blank := func(line int) bool { return line < 0 || strings.TrimSpace(file.Line(line).Text()) == "" }
+	if atEnd := file.Line(last+1).Start == len(file.Text); atEnd && first > 0 && blank(first-1) {
+		first--
+	} else if !atEnd && blank(last+1) && (blank(first-1) || strings.HasSuffix(file.Line(first-1).Text(), "{")) {
+		last++
+	}
+	span := file.Range(file.Line(first).Start, file.Line(last+1).Start)
+	// A neighbour that is deleted too may have taken the blank line between.
+	for _, edit := range d.edits {
+		if edit.Text == "" && edit.Range.File == file && edit.Range.Start < span.Start && span.Start < edit.Range.End {
+			span.Start = edit.Range.End
+		} else if edit.Text == "" && edit.Range.File == file && span.Start < edit.Range.Start && edit.Range.Start < span.End {
+			span.End = edit.Range.Start
+		}
+	}
+	d.Replace(span, "")
+}
+
+// AddMoved adds a moved block to a module, under a comment if there is one.
+func (d *Draft) AddMoved(module *config.Module, from, to address.Address, comment string) {
+	d.AddHistory(module, comment+"moved {\nfrom = "+from.String()+"\nto = "+to.String()+"\n}\n")
+}
+
+// AddRemoved adds the block that makes Terraform forget a resource or module, and keep its objects.
+func (d *Draft) AddRemoved(module *config.Module, from address.Address) {
+	d.AddHistory(module, "removed {\nfrom = "+from.String()+"\n\nlifecycle {\ndestroy = false\n}\n}\n")
+}
+
+// AddHistory adds a moved or removed block where the module keeps them, else to moved.tf.
+func (d *Draft) AddHistory(module *config.Module, text string) {
+	d.Append(module, home(module, slices.Concat(module.Moved, module.Removed), "moved.tf"), text)
+}
+
+// AddImport adds an import block, or a block that serves one, where the root keeps them, else to imports.tf.
+func (d *Draft) AddImport(module *config.Module, text string) {
+	d.Append(module, home(module, module.Imports, "imports.tf"), text)
+}
+
+// home returns the file that holds most of these blocks and that we can write.
+func home(module *config.Module, blocks []*config.Block, fallback string) string {
+	best, counts := "", map[string]int{}
+	for _, block := range blocks {
+		if file := block.Range.File; !block.JSON && !config.IsOverride(file.Path) && file.Path == file.Target {
+			if counts[file.Path]++; counts[file.Path] > counts[best] {
+				best = file.Path
+			}
+		}
+	}
+	if best != "" {
+		return best
+	}
+	// A .tofu file hides the .tf file of the same name.
+	path := filepath.Join(module.Dir, fallback)
+	if twin := strings.TrimSuffix(path, ".tf") + ".tofu"; slices.ContainsFunc(module.Files, func(f *config.File) bool { return f.Source.Path == twin }) {
+		return twin
+	}
+	return path
+}
+
+// Append adds a top-level block to the end of one of a module's files, which need not exist. A repeat is dropped.
+func (d *Draft) Append(module *config.Module, path, text string) {
+	if d.appended[path] == nil {
+		d.appended[path] = &appendix{file: d.tree.File(path), like: module}
+	}
+	d.appended[path].blocks = append(d.appended[path].blocks, text)
+}
+
+func (a *appendix) edit() source.Edit {
+	seen := map[string]bool{}
+	blocks := slices.DeleteFunc(slices.Clone(a.blocks), func(block string) bool {
+		repeated := seen[block]
+		seen[block] = true
+		return repeated
+	})
+	text := format(strings.Join(blocks, "\n"))
+	switch existing := strings.ReplaceAll(strings.TrimPrefix(a.file.Text[max(0, len(a.file.Text)-8):], source.BOM), "\r", ""); {
+	case existing == "" || strings.HasSuffix(existing, "\n\n"):
+	case strings.HasSuffix(existing, "\n"):
+		text = "\n" + text
+	default:
+		text = "\n\n" + text
+	}
+	if a.file.LineEnd(0) == "" && len(a.like.Files) > 0 {
+		text = withLineEnds(text, a.like.Files[0].Source.LineEnd(0))
+	}
+	return source.Edit{Range: a.file.Range(len(a.file.Text), len(a.file.Text)), Text: text}
+}
+
+var anyLineEnd = regexp.MustCompile(`\r?\n`)
+
+func withLineEnds(text, lineEnd string) string {
+	if lineEnd == "" {
+		return text
+	}
+	return anyLineEnd.ReplaceAllString(text, lineEnd)
+}
+
+func format(text string) string { return string(hclwrite.Format([]byte(text))) }
+
+// Changes returns what the draft does to each file.
+func (d *Draft) Changes() ([]source.FileChange, error) {
+	edits := slices.Clone(d.edits)
+	for _, path := range slices.Sorted(maps.Keys(d.appended)) {
+		edits = append(edits, d.appended[path].edit())
+	}
+	for i, edit := range edits {
+		if file := edit.Range.File; file.Err != nil && !file.Missing() {
+			return nil, Refuse("%s cannot be edited: %v", d.tree.Rel(file.Path), file.Err)
+		}
+		edits[i].Text = withLineEnds(edit.Text, edit.Range.File.LineEnd(edit.Range.Start))
+	}
+	changes, err := source.Changes(edits)
+	if err != nil {
+		return nil, err
+	}
+	edits = nil
+	for _, change := range changes {
+		edits = append(edits, keepFormatted(change)...)
+	}
+	return source.Changes(edits)
+}
+
+// keepFormatted realigns each top-level block that the edits touch, if it was formatted before.
+func keepFormatted(change source.FileChange) []source.Edit {
+	var edits []source.Edit
+	rest := change.Edits
+	for _, block := range config.ParseFile(change.Before).Body.Blocks {
+		inside := func(edit source.Edit) bool {
+			return block.Range.Start <= edit.Range.Start && edit.Range.Start < block.Range.End && edit.Range.End <= block.Range.End && edit.Range.End > block.Range.Start
+		}
+		for len(rest) > 0 && rest[0].Range.Start < block.Range.End && !inside(rest[0]) {
+			edits, rest = append(edits, rest[0]), rest[1:]
+		}
+		n := 0
+		for n < len(rest) && inside(rest[n]) {
+			n++
+		}
+		if n > 0 {
+			edits, rest = append(edits, realigned(block, rest[:n])...), rest[n:]
+		}
+	}
+	return append(edits, rest...)
+}
+
+func realigned(block *config.Block, edits []source.Edit) []source.Edit {
+	before := block.Range.Text()
+	after, err := source.Apply(block.Range, edits)
+	if err != nil || block.JSON || format(before) != before || format(after) == after {
+		return edits
+	}
+	return Difference(block.Range, format(after))
+}
+
+// Difference returns edits, line by line, that turn a range into text.
+func Difference(span source.Range, text string) []source.Edit {
+	var edits []source.Edit
+	for _, edit := range udiff.Lines(span.Text(), text) {
+		edits = append(edits, source.Edit{Range: span.File.Range(span.Start+edit.Start, span.Start+edit.End), Text: edit.New})
+	}
+	return edits
+}

@@ -1,0 +1,145 @@
+package refactor
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// Intent is what a refactoring means to change. The proof refuses anything else.
+// With the zero Intent, every instance keeps its address and its arguments.
+type Intent struct {
+	// Relocate gives the address after the edit of what has this address before it.
+	// It may evaluate in before, and is called for resources, data sources and module calls.
+	Relocate func(before *eval.Deployment, at address.Address) address.Address
+	// Rekeys says that the baseline may hold other elements at an index than the files do, so that
+	// an object need not follow the instance at its old address.
+	Rekeys bool
+	// NeverApplied says that there is no state, so that no baseline is replayed.
+	NeverApplied bool
+	// MayBlock allows a move onto an address that a baseline evaluated from files also holds.
+	MayBlock bool
+	// Adds and Drops allow an instance to appear or to go.
+	Adds, Drops func(instance *eval.Instance) bool
+	// Alters allows a value to change. Owner is the resource, or the module instance for an output or a provider;
+	// what is an argument's path, or starts with "output." or "provider.".
+	Alters func(owner address.Address, what string) bool
+	// Variants replaces the inputs to prove with: by default the deployment's own, and the same with defaults unknown.
+	Variants func(d *project.Deployment) []Variant
+}
+
+// Variant is one set of inputs to prove with.
+type Variant struct {
+	// Label completes "would change ...", as in "while var.enabled is false".
+	Label   string
+	Options eval.Options
+	// Replay is set if a baseline may have been applied with these inputs.
+	Replay bool
+}
+
+func (i Intent) variants(d *project.Deployment) []Variant {
+	if i.Variants != nil {
+		return i.Variants(d)
+	}
+	return []Variant{{Replay: true}, {Label: "for other values of the variables", Options: eval.Options{NoDefaults: true}}}
+}
+
+// Prove applies a proposal to a scratch copy, and checks it in every deployment that it reaches:
+// each object of each baseline lands where it is claimed, no value changes, and nothing new fails.
+func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change, error) {
+	changes, err := proposal.Draft.Changes()
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, change := range changes {
+		path := change.Before.Target
+		if !source.Within(p.Tree.Root(), path) || strings.Contains(filepath.ToSlash(path), "/.terraform/") {
+			return nil, Refuse("%s is not one of the workspace's own files, so its other users cannot be checked", p.Tree.Rel(path))
+		}
+		paths = append(paths, change.Before.Path)
+	}
+	scratch := p.With(changes)
+	for _, root := range p.RootsReading(paths...) {
+		before, after := p.Load(root), scratch.Load(root)
+		if err := checkModules(before, after); err != nil {
+			return nil, err
+		}
+		afterAll := after.All()
+		for i, d := range before.All() {
+			for _, variant := range proposal.Intent.variants(d) {
+				if err := ctx.Err(); err != nil {
+					return nil, err
+				}
+				if err := newTrial(d, afterAll[i], proposal.Intent, variant).run(); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return &Change{Files: changes, Notes: proposal.Notes}, nil
+}
+
+// checkModules makes the checks that need no values, on the modules that the edit changes.
+func checkModules(before, after *project.Root) error {
+	for _, edited := range after.Modules {
+		at := slices.IndexFunc(before.Modules, func(m *config.Module) bool { return m.Dir == edited.Dir })
+		if at < 0 || before.Modules[at] == edited {
+			continue
+		}
+		if err := RequireWhole(before.Tree, before.Modules[at]); err != nil {
+			return err
+		}
+		for _, file := range edited.Files {
+			if len(file.Problems) > 0 {
+				return Refuse("the edit would not parse in %s: %s", after.Tree.Rel(file.Source.Path), file.Problems[0].Message)
+			}
+		}
+		known := undeclared(before.Modules[at])
+		for name, place := range undeclared(edited) {
+			if _, old := known[name]; !old {
+				return Refuse("the edit would leave a reference to %s, which is not declared, in %s", name, after.Tree.Rel(place.File.Path))
+			}
+		}
+	}
+	return nil
+}
+
+// RequireWhole refuses a module that has a part which did not load: it may hold what an edit has to change.
+func RequireWhole(tree *source.Tree, module *config.Module) error {
+	for _, file := range module.Files {
+		if len(file.Problems) > 0 {
+			return Refuse("%s does not load, and may hold something that has to change too. Mend it first: %s",
+				tree.Where(file.Problems[0].Range), file.Problems[0].Message)
+		}
+	}
+	return nil
+}
+
+// undeclared returns the references of a module that nothing in it declares.
+func undeclared(module *config.Module) map[string]source.Range {
+	found := map[string]source.Range{}
+	module.Walk(func(site config.Site) bool {
+		traversal, isReference := site.Reference()
+		if !isReference || !site.IsEvaluated() {
+			return true
+		}
+		root, name := traversal.RootName(), address.NameAt(traversal, 1)
+		step, _, isBlock := site.Target()
+		switch {
+		case root == "local" && module.Locals[name] == nil, root == "var" && module.Variables[name] == nil:
+			found[root+"."+name] = site.Range()
+		case isBlock && module.Decl(step) == nil:
+			found[step.String()] = site.Range()
+		}
+		return true
+	})
+	return found
+}

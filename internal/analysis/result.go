@@ -1,0 +1,142 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// The types of a finding.
+type (
+	// Finding is one mistake.
+	Finding = rules.Finding
+	// Related is another place that a finding concerns.
+	Related = rules.Related
+	// Severity is error, warning or info.
+	Severity = rules.Severity
+)
+
+// The severities.
+const (
+	Error   = rules.Error
+	Warning = rules.Warning
+	Info    = rules.Info
+)
+
+// result is the summary of one root that is kept once its trees are gone. It is immutable.
+type result struct {
+	root     *layout.Root
+	findings []Finding
+	exports  []rules.Export
+	notes    []string
+
+	// files counts the files of each module, by directory.
+	files                 map[string]int
+	notInstalled          []source.Range
+	instances, identified int
+
+	reads *source.Reads
+	dirs  []string
+	// premise is all that the result rests on besides its reads and its root.
+	premise premise
+	// trees is held only for a root with an open file.
+	trees any
+}
+
+type premise struct {
+	workspace *workspace
+	// baselines is empty for a provisional result.
+	baselines string
+}
+
+func (s *Snapshot) premise(p *project.Project) premise {
+	if p.Baselines == nil {
+		return premise{workspace: s.workspace}
+	}
+	return premise{s.workspace, "revisions " + p.Baselines.Version()}
+}
+
+// holds reports whether analysing root in p would give this result again.
+func (r *result) holds(s *Snapshot, p *project.Project, root *layout.Root) bool {
+	return r.premise == s.premise(p) && (r.root == root || reflect.DeepEqual(r.root, root)) && r.reads.HoldIn(p.Tree)
+}
+
+// resultOf analyses a root once for each snapshot.
+func (s *Snapshot) resultOf(ctx context.Context, p *project.Project, root *layout.Root) (*result, error) {
+	if known, ok := s.results.Load(root.Dir); ok && p.Layout != nil {
+		return known.(*result), nil
+	}
+	r, err := s.analyse(ctx, p, root)
+	if err == nil && p.Layout != nil {
+		s.results.Store(root.Dir, r)
+	}
+	return r, err
+}
+
+func (s *Snapshot) analyse(ctx context.Context, p *project.Project, root *layout.Root) (*result, error) {
+	r := &result{root: root, premise: s.premise(p), files: map[string]int{}}
+	if err := s.fill(ctx, r, p); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		r.notes = append(r.notes, fmt.Sprintf("%s is not analysed: %v", p.Tree.Rel(root.Dir), err))
+	}
+	if r.reads == nil {
+		_, r.reads = p.Tree.Recording()
+	}
+	r.dirs = append(r.reads.Dirs(), root.Dir)
+	return r, nil
+}
+
+func (s *Snapshot) fill(ctx context.Context, r *result, p *project.Project) (err error) {
+	defer recoverTo(&err)
+	loaded := p.Load(r.root)
+	r.reads = loaded.Reads
+	pass, err := rules.Run(ctx, loaded)
+	if err != nil {
+		return err
+	}
+	r.findings, r.exports, r.notes = s.configured(pass.Findings), pass.Exports, loaded.Notes
+	for _, module := range loaded.Modules {
+		r.files[module.Dir] = len(module.Files)
+	}
+	for _, call := range loaded.NotInstalled {
+		r.notInstalled = append(r.notInstalled, call.Header)
+	}
+	for _, d := range loaded.Deployments {
+		r.instances, r.identified = r.instances+d.InstanceCount(), r.identified+len(d.Claims())
+	}
+	if s.isOpen(loaded.Reads) {
+		r.trees = loaded.Trees()
+	}
+	return nil
+}
+
+func (s *Snapshot) isOpen(reads *source.Reads) bool {
+	buffers := s.tree.Buffers()
+	for _, file := range reads.Files() {
+		if _, open := slices.BinarySearch(buffers, file.Target); open {
+			return true
+		}
+	}
+	return false
+}
+
+// configured gives findings the severities that the user chose, and drops those that are turned off.
+func (s *Snapshot) configured(findings []Finding) []Finding {
+	var kept []Finding
+	for _, finding := range findings {
+		if severity := s.options.Severities[finding.Rule]; severity != "" {
+			finding.Severity = Severity(severity)
+		}
+		if finding.Severity != "off" {
+			kept = append(kept, finding)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,130 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// Severity is error where the next plan or apply goes wrong, warning for a hazard, and info for tidying.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+)
+
+func (s Severity) rank() int { return slices.Index([]Severity{Error, Warning, Info}, s) }
+
+// Related is another place that a finding concerns.
+type Related struct {
+	Range   source.Range
+	Message string
+}
+
+// Finding is one mistake. It outlives the evaluation, so it holds no tree or term.
+type Finding struct {
+	Rule      string
+	Severity  Severity
+	Message   string
+	Addresses []string
+	Range     source.Range
+	Related   []Related
+	// Mutual means that the related places are equal parties, so that an editor shows the finding at each.
+	Mutual bool
+	// Deployments are those in which it holds. It is empty where that goes without saying.
+	Deployments []string
+	// Topic tells findings of one rule at one place apart. Those with the same topic are merged.
+	Topic string
+	// Details are plain data for the fixes, in a type that the rule defines. Merging joins them.
+	Details []any
+}
+
+// Places returns where an editor shows the finding.
+func (f Finding) Places() []source.Range {
+	places := []source.Range{f.Range}
+	if f.Mutual {
+		for _, related := range f.Related {
+			places = append(places, related.Range)
+		}
+	}
+	return places
+}
+
+// Merge sorts findings, joins those that several deployments or roots share, and says in
+// each message where it holds. It is applied once, to all findings of the files concerned.
+func Merge(findings []Finding) []Finding {
+	same := func(a, b Finding) int {
+		return cmp.Or(a.Range.Compare(b.Range), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Topic, b.Topic))
+	}
+	findings = slices.SortedFunc(slices.Values(findings), func(a, b Finding) int {
+		return cmp.Or(same(a, b), a.Severity.rank()-b.Severity.rank(), slices.Compare(a.Deployments, b.Deployments), cmp.Compare(a.Message, b.Message))
+	})
+	var merged []Finding
+	for _, finding := range findings {
+		if len(merged) == 0 || same(merged[len(merged)-1], finding) != 0 {
+			finding.Deployments, finding.Details = slices.Clip(finding.Deployments), slices.Clip(finding.Details)
+			merged = append(merged, finding)
+			continue
+		}
+		first := &merged[len(merged)-1]
+		first.Details = append(first.Details, finding.Details...)
+		if len(first.Deployments) > 0 && finding.Severity == first.Severity {
+			first.Deployments = slices.Compact(append(first.Deployments, finding.Deployments...))
+		}
+	}
+	for i, finding := range merged {
+		if len(finding.Deployments) > 0 {
+			merged[i].Message += " This holds in " + List(finding.Deployments) + "."
+		}
+	}
+	return merged
+}
+
+// maxListed is how many names a message spells out.
+const maxListed = 4
+
+// List joins names for a message: "a, b and c", or "a, b, c and 7 more".
+func List(names []string) string {
+	if len(names) > maxListed {
+		names = append(slices.Clone(names[:maxListed-1]), fmt.Sprintf("%d more", len(names)-maxListed+1))
+	}
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+// Count returns "1 instance" or "3 instances".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Where names a place as seen from another: main.tf:12.
+func Where(place, from source.Range) string {
+	return fmt.Sprintf("%s:%d", source.Rel(filepath.Dir(from.File.Path), place.File.Path), place.Line())
+}
+
+// PlaceOf returns where to report on an instance: the first of these arguments that it sets,
+// else its header. For an instance of an installed module, it is the call in the user's own files.
+func PlaceOf(instance *eval.Instance, arguments ...string) source.Range {
+	if instance.Scope.Node.Remote {
+		return PlaceOf(instance.Scope.Call)
+	}
+	for _, path := range arguments {
+		if attr := instance.Source(path); attr != nil {
+			return attr.Range
+		}
+	}
+	return instance.Decl.Header
+}

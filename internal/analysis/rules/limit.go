@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/funcs"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Limit reports input that is too large to analyse.
+var Limit = &Rule{
+	Name:    "limit",
+	Summary: "Input past a stated limit",
+	Doc: fmt.Sprintf(`The limits lie far above real use. Past one, that file, block or value counts as unknown and
+everything else is analysed. No edit is made where its proof would pass a limit.
+
+| What | Limit |
+|---|---|
+| Size of a file | %d MiB |
+| Nested brackets, blocks and strings | %d |
+| Operators chained in one expression | %d |
+| Depth of module calls | %d |
+| Module calls under one root | %d |
+| Instances of one block | %d |
+| Instances in one deployment | %d |
+| Size of a value | %d MiB |
+| Elements in the result of a function | %d |
+| References in one chain | %d |
+| Evaluation steps for one argument | %d |
+| Evaluation steps for one deployment | %d |`,
+		source.MaxFileSize>>20, config.MaxNesting, config.MaxOperators, eval.MaxModuleDepth, eval.MaxModuleCalls,
+		eval.MaxBlockInstances, eval.MaxInstances, term.MaxSize>>20, funcs.MaxElements, eval.MaxReferenceDepth, eval.MaxSteps, eval.MaxTotalSteps),
+	Avoid: `resource "aws_sqs_queue" "shard" {
+  count = 1000000
+  name  = "shard-${count.index}"
+}
+`,
+	Prefer: `resource "aws_sqs_queue" "shard" {
+  count = 100
+  name  = "shard-${count.index}"
+}
+`,
+	Run: func(p *Pass) {
+		problems := append(loadProblems(p), p.Limits...)
+		for _, d := range p.Deployments {
+			problems = append(problems, d.PassedLimits()...)
+		}
+		reportProblems(p, config.Limit, Warning, problems)
+	},
+}

@@ -1,0 +1,4 @@
+package rules
+
+// MovedInvalid is not written yet.
+var MovedInvalid = &Rule{Name: "moved-invalid", Run: func(*Pass) {}}

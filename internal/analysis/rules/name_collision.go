@@ -1,0 +1,190 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// NameCollision reports two instances that claim one object.
+var NameCollision = &Rule{
+	Name:    "name-collision",
+	Summary: "Two instances that claim one cloud object",
+	Doc: `A plan never notices that two addresses mean one object. At apply the second create fails, or it succeeds
+and the blocks overwrite each other on every run; and deleting either block deletes the object of both.
+
+The rule compares the arguments that identify an object ([the catalogue](../catalog.md)), within the scope where
+they must be unique: the partition, account, region or parent. Values need not be known: ` + "`\"${var.env}-jobs\"`" + `
+equals itself whatever the variable holds.
+
+It is silent where a collision is not provable: different unknown values, provider configurations with different
+credentials, counts that hang on unrelated conditions, and, in a root that is not deployed, two variables that
+merely have the same default.`,
+	Avoid: `resource "aws_sqs_queue" "orders" {
+  name = "jobs"
+}
+
+resource "aws_sqs_queue" "invoices" {
+  name = "jobs"
+}
+`,
+	Prefer: `resource "aws_sqs_queue" "orders" {
+  name = "order-jobs"
+}
+
+resource "aws_sqs_queue" "invoices" {
+  name = "invoice-jobs"
+}
+`,
+	Run: runNameCollision,
+}
+
+// Collision is the detail of a name-collision finding.
+type Collision struct {
+	// Root is the directory of the root, and the addresses are from there.
+	Root          string
+	First, Second address.Address
+}
+
+// maxRivals bounds the claims on one object, none of which coexist, that each further claim is compared with.
+const maxRivals = 64
+
+func runNameCollision(p *Pass) {
+	for _, d := range p.Deployments {
+		reportCollisions(p, d)
+	}
+}
+
+// clash is the instances of one block that collide with the first claim on their object.
+type clash struct {
+	first  *identity.Claim
+	others []*identity.Claim
+}
+
+func reportCollisions(p *Pass, d *project.Deployment) {
+	var clashes []*clash
+	byPlaces := map[[2]source.Range]*clash{}
+	rivals := map[uint64][]*identity.Claim{}
+	for _, claim := range d.Claims() {
+		object := claim.Object.Hash()
+		at := slices.IndexFunc(rivals[object], func(rival *identity.Claim) bool { return collide(d, rival, claim) })
+		if at < 0 {
+			if len(rivals[object]) < maxRivals {
+				rivals[object] = append(rivals[object], claim)
+			}
+			continue
+		}
+		first := rivals[object][at]
+		places := [2]source.Range{placeOfClaim(first), placeOfClaim(claim)}
+		if byPlaces[places] == nil {
+			byPlaces[places] = &clash{first: first}
+			clashes = append(clashes, byPlaces[places])
+		}
+		byPlaces[places].others = append(byPlaces[places].others, claim)
+	}
+	for _, c := range clashes {
+		p.Report(d, c.finding())
+	}
+}
+
+func collide(d *project.Deployment, a, b *identity.Claim) bool {
+	if !term.Coexist(a.Guard, b.Guard) {
+		return false
+	}
+	// Placeholders that happen to be equal say nothing about the values that callers pass.
+	x, y := a.Object.Origin().Defaults|a.Origin().Defaults, b.Object.Origin().Defaults|b.Origin().Defaults
+	return d.Root.Deployed || x&^y == 0 || y&^x == 0
+}
+
+func placeOfClaim(claim *identity.Claim) source.Range {
+	var paths []string
+	for _, part := range slices.Backward(claim.Parts) {
+		paths = append(paths, part.Name)
+	}
+	if at := slices.Index(paths, "name"); at > 0 {
+		paths[0], paths[at] = paths[at], paths[0]
+	}
+	return PlaceOf(claim.Instance, paths...)
+}
+
+func (c *clash) finding() Finding {
+	first, second := c.first.Instance, c.others[0].Instance
+	here, there := placeOfClaim(c.others[0]), placeOfClaim(c.first)
+	severity, outcome := consequence(c.first, c.others[0])
+	other := first.Address().String()
+	finding := Finding{
+		Severity: severity, Range: here, Mutual: true, Addresses: []string{other, second.Address().String()},
+		Topic:   Where(there, here),
+		Details: []any{Collision{first.Scope.Deployment.Root.Dir, first.Address(), second.Address()}},
+	}
+	if here != there {
+		finding.Related = []Related{{there, other + " claims the same object"}}
+		other += " (" + Where(there, here) + ")"
+	} else {
+		finding.Related = divergingCalls(first, second, here)
+	}
+	finding.Message = fmt.Sprintf("%s and %s %s. %s", second.Address(), other, sharedObject(c.others[0]), outcome)
+	if more := len(c.others) - 1; more > 0 {
+		finding.Message += fmt.Sprintf(" The same goes for %s.", Count(more, "more instance"))
+	}
+	return finding
+}
+
+// divergingCalls returns the two module calls that bring one block in twice.
+func divergingCalls(a, b *eval.Instance, reported source.Range) []Related {
+	var related []Related
+	for _, pair := range [][2]*eval.Instance{{a, b}, {b, a}} {
+		var outermost *eval.Instance
+		for call := pair[0].Scope.Call; call != nil && !pair[1].Address().HasPrefix(call.Address()); call = call.Scope.Call {
+			outermost = call
+		}
+		if outermost == nil {
+			continue
+		}
+		if place := PlaceOf(outermost); place != reported && (len(related) == 0 || related[0].Range != place) {
+			related = append(related, Related{place, "this call makes " + pair[0].Address().String()})
+		}
+	}
+	return related
+}
+
+func sharedObject(claim *identity.Claim) string {
+	if name := claim.Name(); name != "" {
+		return "claim the same object: " + name
+	}
+	scope := "account"
+	if claim.Type.Scope.Region {
+		scope = "account and region"
+	}
+	return "manage the same setting, of which there is one in each " + scope
+}
+
+func consequence(a, b *identity.Claim) (Severity, string) {
+	duplicate := b.Type.Duplicate
+	for _, claim := range []*identity.Claim{a, b} {
+		if overwrite := claim.Type.OverwriteIf; overwrite != "" {
+			if set, _ := claim.Instance.Arg(overwrite).AsBool(); set {
+				duplicate = catalog.Overwrites
+			}
+		}
+	}
+	switch duplicate {
+	case catalog.Fails:
+		return Error, "The plan passes, and the apply fails on whichever is created second."
+	case catalog.Overwrites:
+		return Error, "The apply succeeds, and each silently overwrites the other's settings."
+	case catalog.Adopts:
+		return Warning, "Both end up managing one object: settings that differ fail or flap, and destroying either deletes it."
+	case catalog.Shared:
+		return Warning, "This works until either is destroyed, which takes the object from the other too."
+	default:
+		return Warning, "The second create fails, or both manage one object."
+	}
+}

@@ -1,0 +1,4 @@
+package rules
+
+// OwnershipConflict is not written yet.
+var OwnershipConflict = &Rule{Name: "ownership-conflict", Run: func(*Pass) {}}

@@ -1,0 +1,103 @@
+// Package rules finds mistakes. A rule reports only what is provable, and knows nothing of fixes.
+package rules
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+)
+
+// Rule is one check. Its reference page is generated from it.
+type Rule struct {
+	// Name is also the code of its findings, its key in settings and the name of its page.
+	Name string
+	// Summary is one line.
+	Summary string
+	// Doc is Markdown: why it matters, when the rule is silent, and the fixes.
+	Doc string
+	// Avoid is a main.tf that the rule reports, and Prefer one that it does not. Before, if set, is the baseline of both.
+	Before, Avoid, Prefer string
+
+	Run func(*Pass)
+	// Across, if set, compares what several roots exported under one key.
+	Across func(exports []Export) []Finding
+}
+
+// All lists the rules in the order in which they run. Limit is last, since the others' evaluation passes the limits.
+var All = []*Rule{
+	Syntax,
+	NameCollision,
+	OwnershipConflict,
+	IndexShift,
+	MovedMissing,
+	MovedInvalid,
+	SharedObjectDeleted,
+	ImportInvalid,
+	GeneratedFileRead,
+	Limit,
+}
+
+// Lookup returns the rule of that name, or nil.
+func Lookup(name string) *Rule {
+	if at := slices.IndexFunc(All, func(r *Rule) bool { return r.Name == name }); at >= 0 {
+		return All[at]
+	}
+	return nil
+}
+
+// Pass is one run of the rules over one root.
+type Pass struct {
+	*project.Root
+	// Findings holds what has been reported so far, by this rule and those before it.
+	Findings []Finding
+	Exports  []Export
+
+	rule *Rule
+}
+
+// Export is a fact that a rule compares between roots. It outlives the pass, so it holds no tree or term.
+type Export struct {
+	Rule  *Rule
+	Key   uint64
+	Value any
+}
+
+// Report adds a finding. It holds in d, or whatever the inputs if d is nil.
+func (p *Pass) Report(d *project.Deployment, finding Finding) {
+	finding.Rule = p.rule.Name
+	if d != nil && (d.Spec.Name != "" || filepath.Dir(finding.Range.File.Path) != d.Root.Dir) {
+		finding.Deployments = []string{d.Label()}
+	}
+	p.Findings = append(p.Findings, finding)
+}
+
+// Export offers a fact to the rule's Across.
+func (p *Pass) Export(key uint64, value any) {
+	p.Exports = append(p.Exports, Export{p.rule, key, value})
+}
+
+// Run runs all rules over a root. A rule that panics becomes a note, and the others still run.
+func Run(ctx context.Context, root *project.Root) (*Pass, error) {
+	p := &Pass{Root: root}
+	for _, rule := range All {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		p.run(rule)
+	}
+	return p, nil
+}
+
+func (p *Pass) run(rule *Rule) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.Notes = append(p.Notes, fmt.Sprintf("The rule %s failed in %s, which is a bug in tfls-ext: %v\n%s", rule.Name, p.Tree.Rel(p.Root.Root.Dir), cause, debug.Stack()))
+		}
+	}()
+	p.rule = rule
+	rule.Run(p)
+}

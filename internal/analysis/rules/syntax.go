@@ -1,0 +1,53 @@
+package rules
+
+import (
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+)
+
+// Syntax reports files that do not parse.
+var Syntax = &Rule{
+	Name:    "syntax",
+	Summary: "A file that does not parse",
+	Doc: `Terraform stops at a syntax error. tfls-ext leaves out only the top-level block that holds it, and
+analyses the rest. While a module has such a block, nothing in it is called missing and no edit is made to it,
+since the block may hold a reference that the edit would have to change.
+
+Var files are checked too. While one does not parse, the variables that it may set count as unknown.`,
+	Avoid: `locals {
+  region =
+}
+`,
+	Prefer: `locals {
+  region = "eu-west-1"
+}
+`,
+	Run: func(p *Pass) { reportProblems(p, config.Syntax, Error, loadProblems(p)) },
+}
+
+// loadProblems returns what went wrong in the user's own files.
+func loadProblems(p *Pass) []config.Problem {
+	var problems []config.Problem
+	seen := map[*config.Module]bool{}
+	for node := range p.Top.All() {
+		if node.Module.Broken && !node.Remote && !seen[node.Module] {
+			seen[node.Module] = true
+			for _, file := range node.Module.Files {
+				problems = append(problems, file.Problems...)
+			}
+		}
+	}
+	for _, d := range p.Deployments {
+		for _, file := range d.VarFiles() {
+			problems = append(problems, file.Problems...)
+		}
+	}
+	return problems
+}
+
+func reportProblems(p *Pass, kind config.ProblemKind, severity Severity, problems []config.Problem) {
+	for _, problem := range problems {
+		if problem.Kind == kind {
+			p.Report(nil, Finding{Severity: severity, Message: problem.Message, Range: problem.Range})
+		}
+	}
+}

@@ -1,0 +1,156 @@
+// Package analysis is the facade that the command line and the language server share,
+// so that both show the same findings and make the same edits.
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/gitrepo"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// workspace is what all snapshots from one Open share.
+type workspace struct {
+	// life ends background work.
+	life     context.Context
+	options  Options
+	baseline baseline.Options
+	repo     *gitrepo.Repo
+	loader   *config.Loader
+}
+
+// Snapshot is one immutable state of a workspace. It is safe for concurrent use.
+// Deriving one is cheap, and analyses nothing.
+type Snapshot struct {
+	*workspace
+	tree *source.Tree
+	disk *scan
+	// project returns the snapshot's project, once the scan is done.
+	project func() (*project.Project, error)
+	// layouts remembers the last layout with buffers, so that a keystroke does not rebuild it.
+	layouts *layoutMemo
+	results sync.Map // root directory → *result
+}
+
+// Open starts to scan a workspace in the background, until ctx ends. It fails for options that cannot be used.
+func Open(ctx context.Context, options Options) (*Snapshot, error) {
+	w := &workspace{life: ctx, options: options, repo: gitrepo.Open(ctx, options.Dir), loader: &config.Loader{}}
+	tree := source.NewTree(options.Dir, source.Disk{})
+	if err := w.checkOptions(tree); err != nil {
+		return nil, err
+	}
+	return w.snapshot(tree, w.startScan(tree), &layoutMemo{}), nil
+}
+
+func (w *workspace) snapshot(tree *source.Tree, disk *scan, layouts *layoutMemo) *Snapshot {
+	s := &Snapshot{workspace: w, tree: tree, disk: disk, layouts: layouts}
+	s.project = sync.OnceValues(s.buildProject)
+	return s
+}
+
+// WithBuffer returns a snapshot in which path holds text.
+func (s *Snapshot) WithBuffer(path, text string) *Snapshot {
+	return s.snapshot(s.tree.WithBuffer(path, text), s.disk, s.layouts)
+}
+
+// WithoutBuffer returns a snapshot in which path is read from the disk again.
+func (s *Snapshot) WithoutBuffer(path string) *Snapshot {
+	return s.snapshot(s.tree.WithoutBuffer(path), s.disk, s.layouts)
+}
+
+// WithDiskChanges returns a snapshot that rereads these files or directories, and asks git anew.
+func (s *Snapshot) WithDiskChanges(paths []string) *Snapshot {
+	tree := s.tree.Reread(paths)
+	return s.snapshot(tree, s.rescan(s.disk, tree.WithoutBuffers(), paths), &layoutMemo{})
+}
+
+// File returns a file as the snapshot sees it.
+func (s *Snapshot) File(path string) *source.File { return s.tree.File(path) }
+
+// WatchDirs lists the directories whose entries matter, the most important first.
+func (s *Snapshot) WatchDirs(ctx context.Context) ([]string, error) {
+	p, err := s.indexed(ctx)
+	if err != nil && ctx.Err() != nil || s.disk.layout == nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	dirs := append(s.repo.WatchDirs(), s.disk.layout.Dirs()...)
+	if p != nil {
+		for _, root := range p.Layout.Roots() {
+			if _, found := s.tree.Kind(filepath.Join(root.Dir, ".terraform")); found {
+				dirs = append(dirs, filepath.Join(root.Dir, ".terraform"), filepath.Join(root.Dir, ".terraform", "modules"))
+			}
+		}
+	}
+	return dirs, nil
+}
+
+// indexed waits for the scan, after which all callers and deployments are known.
+func (s *Snapshot) indexed(ctx context.Context) (*project.Project, error) {
+	select {
+	case <-s.disk.done:
+		return s.project()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *Snapshot) buildProject() (*project.Project, error) {
+	if s.disk.err != nil {
+		return nil, s.disk.err
+	}
+	p := s.provisional()
+	p.Layout, p.Baselines = s.layouts.update(s.disk.layout, s.tree), s.disk.baselines
+	return p, nil
+}
+
+// provisional returns a project without what the scan finds.
+func (s *Snapshot) provisional() *project.Project {
+	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: catalog.Builtin()}
+}
+
+func (s *Snapshot) inScope(path string) bool {
+	return len(s.options.Scope) == 0 || slices.ContainsFunc(s.options.Scope, func(scope string) bool { return source.Within(scope, path) })
+}
+
+// stateRoot returns the root of the one deployment that Options.State can belong to.
+func (w *workspace) stateRoot(l *layout.Layout) (string, error) {
+	roots := l.Roots()
+	if len(w.options.Scope) > 0 {
+		roots = nil
+		for _, path := range w.options.Scope {
+			own := l.RootsOf(path)
+			if config.IsConfig(filepath.Base(path)) {
+				own = l.RootsOf(filepath.Dir(path))
+			}
+			if len(own) > 0 && (own[0].Dir == path || own[0].Dir == filepath.Dir(path)) {
+				own = own[:1]
+			} else if len(own) == 0 {
+				own = slices.DeleteFunc(l.Roots(), func(root *layout.Root) bool { return !source.Within(path, root.Dir) })
+			}
+			roots = append(roots, own...)
+		}
+	}
+	var deployments []string
+	var dir string
+	for _, root := range slices.Compact(roots) {
+		for _, d := range root.Deployments {
+			if !root.Idle {
+				dir, deployments = root.Dir, append(deployments, filepath.ToSlash(filepath.Join(source.Rel(w.options.Dir, root.Dir), d.Name)))
+			}
+		}
+	}
+	if len(deployments) != 1 {
+		return "", fmt.Errorf("a state belongs to one deployment, and there are %d here %.200v: narrow them with a path, --var-file or --workspace", len(deployments), deployments[:min(len(deployments), 5)])
+	}
+	return dir, nil
+}
