@@ -85,7 +85,9 @@ func (f *fixture) await(name string) []string {
 // awaitWatch writes a file until it is reported by its own name, which takes a watch on its directory.
 func (f *fixture) awaitWatch(name string) {
 	f.Helper()
-	for f.write(name); !slices.Contains(f.await(name), filepath.Join(f.root, name)); f.write(name) {
+	f.write(name)
+	for !slices.Contains(f.await(name), filepath.Join(f.root, name)) {
+		f.write(name)
 	}
 }
 

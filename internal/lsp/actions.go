@@ -1,0 +1,181 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/lsp/wire"
+)
+
+// commandApply takes a code action, in clients that cannot resolve one.
+const commandApply = name + ".applyAction"
+
+var errNoLongerOffered = errors.New("this action is no longer on offer; ask for code actions again")
+
+// offer is all that is needed to find a listed action again. The client keeps it.
+type offer struct {
+	Server  string         `json:"server"` // tells ours from those of a fronted server
+	URI     uri.URI        `json:"uri"`
+	Version int32          `json:"version"`
+	Range   protocol.Range `json:"range"`
+	Title   string         `json:"title"`
+}
+
+func (v *view) versionOf(u uri.URI) int32 {
+	return value(findDocument(v.documents, withURI(u))).version
+}
+
+func (s *server) codeAction(ctx context.Context, v *view, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
+	u, only := params.TextDocument.URI, params.Context.Only
+	snapshot, at := v.locate(u, params.Range)
+	if snapshot == nil || !wanted(protocol.CodeActionKindQuickFix, only) && !wanted(protocol.CodeActionKindRefactorRewrite, only) {
+		return nil, nil
+	}
+	actions, err := snapshot.Actions(ctx, at)
+	if err != nil {
+		return nil, s.quiet(ctx, err)
+	}
+	var possible, refused []protocol.CommandOrCodeAction
+	for _, action := range actions {
+		if !wanted(kindOf(action), only) {
+			continue
+		}
+		listed := s.present(v, action, at.File.Path, offer{name, u, v.versionOf(u), params.Range, action.Title}, len(possible) == 0)
+		if action.Refusal == "" {
+			possible = append(possible, listed)
+		} else {
+			refused = append(refused, listed)
+		}
+	}
+	return append(possible, refused...), nil
+}
+
+func kindOf(action analysis.Action) protocol.CodeActionKind {
+	if action.Finding != nil {
+		return protocol.CodeActionKindQuickFix
+	}
+	return protocol.CodeActionKindRefactorRewrite
+}
+
+func wanted(kind protocol.CodeActionKind, only []protocol.CodeActionKind) bool {
+	return len(only) == 0 || slices.ContainsFunc(only, func(parent protocol.CodeActionKind) bool {
+		return parent == "" || strings.HasPrefix(string(kind)+".", string(parent)+".")
+	})
+}
+
+// present lists an action without its edit. Where it cannot be shown as disabled,
+// a refused one says why when it is taken.
+func (s *server) present(v *view, action analysis.Action, path string, o offer, first bool) protocol.CommandOrCodeAction {
+	command := protocol.Command{Title: action.Title, Command: commandApply, Arguments: []protocol.LSPAny{wire.Raw(o)}}
+	if !s.client.actionLiterals {
+		return &command
+	}
+	listed := &protocol.CodeAction{Title: action.Title, Kind: new(kindOf(action))}
+	if s.client.resolveEdits {
+		listed.Data = command.Arguments[0]
+	} else {
+		listed.Command = command
+	}
+	if s.client.disabledActions {
+		listed.Disabled.Reason = action.Refusal
+	}
+	if action.Finding != nil {
+		listed.Diagnostics = v.diagnostics(*action.Finding, path)
+		if first && action.Safe && action.Refusal == "" {
+			listed.IsPreferred = new(true)
+		}
+	}
+	return listed
+}
+
+// resolveCodeAction answers a refusal with a message and an action that does nothing:
+// editors differ in whether they show an error of this request.
+func (s *server) resolveCodeAction(ctx context.Context, v *view, action *protocol.CodeAction) (*protocol.CodeAction, error) {
+	o, err := decodeOffer(action.Data)
+	if err != nil {
+		return nil, err
+	}
+	action.Data = nil // with it, eglot would resolve an action without an edit again
+	edit, notes, err := s.take(ctx, v, o)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil, err
+		}
+		s.showFailure(err)
+		action.Disabled.Reason = reason(err)
+		return action, nil
+	}
+	s.showNotes(notes)
+	action.Edit = edit
+	return action, nil
+}
+
+func (s *server) executeCommand(ctx context.Context, v *view, params *protocol.ExecuteCommandParams) (any, error) {
+	if params.Command != commandApply || len(params.Arguments) != 1 {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "unknown command %q, or wrong arguments", params.Command)
+	}
+	o, err := decodeOffer(params.Arguments[0])
+	if err != nil {
+		return nil, err
+	}
+	edit, notes, err := s.take(ctx, v, o)
+	if err == nil {
+		err = s.applyEdit(ctx, o.Title, edit)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		s.showFailure(err)
+	default:
+		s.showNotes(notes)
+	}
+	return nil, nil
+}
+
+func (s *server) applyEdit(ctx context.Context, label string, edit *protocol.WorkspaceEdit) error {
+	var result protocol.ApplyWorkspaceEditResult
+	if s.call(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Label: &label, Edit: *edit}, &result) && result.Applied {
+		return nil
+	}
+	return errors.New(strings.TrimSpace("the editor did not apply the whole edit; undo any part of it before you plan. " + value(result.FailureReason)))
+}
+
+func decodeOffer(data protocol.LSPAny) (o offer, err error) {
+	if protocol.Unmarshal(data, &o) != nil || o.Server != name {
+		return o, jsonrpc2.NewError(jsonrpc2.InvalidParams, "not a code action of "+name)
+	}
+	return o, nil
+}
+
+// take computes the edit of a listed action, on the text that it was listed for.
+func (s *server) take(ctx context.Context, v *view, o offer) (*protocol.WorkspaceEdit, []string, error) {
+	snapshot, at := v.locate(o.URI, o.Range)
+	if snapshot == nil || v.versionOf(o.URI) != o.Version {
+		return nil, nil, errStale
+	}
+	actions, err := snapshot.Actions(ctx, at)
+	if err != nil {
+		return nil, nil, err
+	}
+	found := slices.IndexFunc(actions, func(a analysis.Action) bool { return a.Title == o.Title })
+	if found < 0 {
+		return nil, nil, errNoLongerOffered
+	}
+	if refusal := actions[found].Refusal; refusal != "" {
+		return nil, nil, &analysis.Refusal{Reason: refusal}
+	}
+	change, err := snapshot.Resolve(ctx, actions[found])
+	if err != nil {
+		return nil, nil, err
+	}
+	edit, err := s.workspaceEdit(v, change)
+	return edit, change.Notes, err
+}
