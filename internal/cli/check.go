@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/cli/report"
+	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
+	"github.com/tfls-ext/tfls-ext/internal/realpath"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var flags analysisFlags
+	var format, failOn string
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Report what the next plan or apply would get wrong",
+		Long: `Report colliding names, index shifts, missing moved blocks and the other rules.
+The whole workspace is read; PATH limits the findings and the exit status.`,
+		Example: `  tfls-ext check
+  tfls-ext check --base origin/main --new-only --format github
+  terraform state pull | tfls-ext check --state - .`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := a.check(cmd.Context(), &flags, args)
+			if err != nil {
+				return err
+			}
+			if err := a.print(result, format); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return fails(f.Severity, failOn) }) {
+				return errReported
+			}
+			return nil
+		},
+	}
+	flags.register(cmd)
+	choiceFlag(cmd, &format, "format", "the form of the report", "text", "json", "sarif", "github")
+	choiceFlag(cmd, &failOn, "fail-on", "the lowest severity that gives exit status 1", "warning", "error", "never")
+	cmd.Flags().BoolVar(&flags.newOnly, "new-only", false, "report only findings that the baseline revision did not have")
+	return cmd
+}
+
+func fails(severity analysis.Severity, failOn string) bool {
+	return severity == analysis.Error && failOn != "never" || severity == analysis.Warning && failOn == "warning"
+}
+
+func (a *app) check(ctx context.Context, flags *analysisFlags, args []string) (*report.Report, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	snapshots, err := a.openPaths(ctx, flags, args)
+	if err != nil {
+		return nil, err
+	}
+	result := &report.Report{Dir: a.cwd, Repository: analysis.WorkspaceOf(a.cwd), Version: currentVersion()}
+	for _, input := range flags.inputs {
+		if input.File != "" {
+			result.VarFiles = append(result.VarFiles, realpath.Of(a.abs(input.File)))
+		}
+	}
+	for _, snapshot := range snapshots {
+		progress := terminal.NewProgress(a.stderr, "Checking")
+		checked, err := snapshot.Check(ctx, progress.Set)
+		progress.Clear()
+		if err != nil {
+			return nil, err
+		}
+		a.sayNotes(checked.Notes)
+		result.AddStats(checked.Stats)
+		for _, finding := range checked.Findings {
+			result.Findings = append(result.Findings, report.Finding{Finding: finding, Fixes: fixTitles(ctx, snapshot, finding)})
+		}
+	}
+	return result, ctx.Err()
+}
+
+func fixTitles(ctx context.Context, snapshot *analysis.Snapshot, finding analysis.Finding) []string {
+	var titles []string
+	for _, fix := range snapshot.Fixes(ctx, finding) {
+		if fix.Refusal == "" {
+			titles = append(titles, fix.Title)
+		}
+	}
+	return titles
+}
+
+func (a *app) print(result *report.Report, format string) error {
+	var out bytes.Buffer
+	var err error
+	switch format {
+	case "json":
+		err = result.JSON(&out)
+	case "sarif":
+		err = result.SARIF(&out)
+	case "github":
+		out.WriteString(result.GitHub())
+	default:
+		out.WriteString(result.Text(terminal.PaletteFor(a.stdout)))
+	}
+	if err == nil {
+		_, err = out.WriteTo(a.stdout)
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+type jsonReport struct {
+	Version  int           `json:"version"`
+	Findings []jsonFinding `json:"findings"`
+	Stats    jsonStats     `json:"stats"`
+}
+
+type jsonFinding struct {
+	Rule      string            `json:"rule"`
+	Severity  analysis.Severity `json:"severity"`
+	Message   string            `json:"message"`
+	Addresses []string          `json:"addresses"`
+	File      string            `json:"file"`
+	Range     span              `json:"range"`
+	Related   []jsonRelated     `json:"related"`
+	Fixes     []string          `json:"fixes"`
+}
+
+type jsonRelated struct {
+	File    string `json:"file"`
+	Range   span   `json:"range"`
+	Message string `json:"message"`
+}
+
+type jsonStats struct {
+	Files               int `json:"files"`
+	Roots               int `json:"roots"`
+	Instances           int `json:"instances"`
+	Identified          int `json:"identified"`
+	ModulesNotInstalled int `json:"modules_not_installed"`
+}
+
+// JSON writes the report for programs. Empty lists are [], never null.
+func (r *Report) JSON(w io.Writer) error {
+	out := jsonReport{Version: 1, Findings: []jsonFinding{}, Stats: jsonStats(r.Stats)}
+	for _, f := range r.Findings {
+		related := []jsonRelated{}
+		for _, other := range f.Related {
+			related = append(related, jsonRelated{source.Rel(r.Dir, other.Range.File.Path), spanOf(other.Range), other.Message})
+		}
+		out.Findings = append(out.Findings, jsonFinding{
+			Rule: f.Rule, Severity: f.Severity, Message: f.Message, Addresses: append([]string{}, f.Addresses...),
+			File: source.Rel(r.Dir, f.Range.File.Path), Range: spanOf(f.Range),
+			Related: related, Fixes: append([]string{}, f.Fixes...),
+		})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(out)
+}

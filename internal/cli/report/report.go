@@ -1,0 +1,93 @@
+// Package report prints the result of a check: as text, JSON, SARIF or GitHub annotations.
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// Finding is a finding with the titles of its fixes.
+type Finding struct {
+	analysis.Finding
+	Fixes []string
+}
+
+// Report is the result of a check.
+type Report struct {
+	Findings []Finding
+	Stats    analysis.Stats
+	// Dir is what paths are relative to in text and JSON.
+	Dir string
+	// Repository is what paths are relative to in SARIF and annotations, which a code host reads.
+	Repository string
+	// VarFiles are never quoted, whatever their names.
+	VarFiles []string
+	Version  string
+}
+
+// AddStats counts one more workspace.
+func (r *Report) AddStats(stats analysis.Stats) {
+	r.Stats.Files += stats.Files
+	r.Stats.Roots += stats.Roots
+	r.Stats.Instances += stats.Instances
+	r.Stats.Identified += stats.Identified
+	r.Stats.ModulesNotInstalled += stats.ModulesNotInstalled
+}
+
+type position struct {
+	Line   int `json:"line"`
+	Column int `json:"column"`
+}
+
+// span is a range as people count it: from 1, in characters, the end excluded.
+type span struct {
+	Start position `json:"start"`
+	End   position `json:"end"`
+}
+
+func spanOf(r source.Range) (s span) {
+	s.Start.Line, s.Start.Column = r.File.Position(r.Start)
+	s.End.Line, s.End.Column = r.File.Position(r.End)
+	return s
+}
+
+func place(dir string, r source.Range) string {
+	line, column := r.File.Position(r.Start)
+	return fmt.Sprintf("%s:%d:%d", source.Rel(dir, r.File.Path), line, column)
+}
+
+// summary says what was found, how much was read, and what could not be.
+func (r *Report) summary() string {
+	found := map[analysis.Severity]int{}
+	for _, finding := range r.Findings {
+		found[finding.Severity]++
+	}
+	var parts []string
+	for _, kind := range []struct {
+		severity analysis.Severity
+		noun     string
+	}{{analysis.Error, "error"}, {analysis.Warning, "warning"}, {analysis.Info, "info finding"}} {
+		if n := found[kind.severity]; n > 0 {
+			parts = append(parts, count(n, kind.noun))
+		}
+	}
+	if len(parts) == 0 {
+		parts = []string{"No findings"}
+	}
+	summary := fmt.Sprintf("%s in %s (%s, %s, %d identified).\n", strings.Join(parts, ", "),
+		count(r.Stats.Files, "file"), count(r.Stats.Roots, "root"), count(r.Stats.Instances, "instance"), r.Stats.Identified)
+	if n := r.Stats.ModulesNotInstalled; n > 0 {
+		summary += count(n, "module call") + " not installed, and so not checked: run `terraform get` or `tofu get` first.\n"
+	}
+	return summary
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
