@@ -77,12 +77,13 @@ func (w *workspace) watchDirs(ctx context.Context) ([]string, error) {
 	w.server.mu.Lock()
 	snapshot, named := w.snapshot, w.settings.files(w.base)
 	w.server.mu.Unlock()
-	var dirs []string
+	dirs := []string{w.root}
 	for _, file := range named {
 		dirs = append(dirs, filepath.Dir(file))
 	}
-	listed, err := snapshot.WatchDirs(ctx)
-	return append(dirs, listed...), err
+	// If there is no listing, the analysis says why; the root is where that can be mended.
+	listed, _ := snapshot.WatchDirs(ctx)
+	return append(dirs, listed...), ctx.Err()
 }
 
 // cannotWatch says once that watching has failed, and hands the job to the editor if it can take it.

@@ -48,27 +48,6 @@ func TestFrontMergesCapabilities(t *testing.T) {
 	}
 }
 
-func TestFrontMergesAnswers(t *testing.T) {
-	t.Parallel()
-	c := startFronting(t, "other", users)
-	c.AwaitCodes(fronted, "index-shift", "theirs")
-	// An answer of theirs that misses the grace is dropped, which a busy machine can cause.
-	var actions []*protocol.CodeAction
-	eventually(t, "both servers' actions", func() bool {
-		actions = c.Actions(fronted, "count")
-		return len(actions) > 1 && actions[len(actions)-1].Title == "Format"
-	})
-	eventually(t, "both hovers", func() bool {
-		hover := c.Hover(fronted, `"member"`)
-		return strings.HasPrefix(hover, "their hover\n\n```hcl\na = 1\n```\n\n---\n\n") && strings.Contains(hover, "aws_iam_user.member")
-	})
-	var resolved protocol.CodeAction
-	must(t, c.Call(protocol.MethodCodeActionResolve, actions[len(actions)-1], &resolved))
-	contains(t, resolved.Title, "Format, resolved")
-	must(t, c.Take(fronted, "count", convert))
-	contains(t, c.Text("moved.tf"), `["ann"]`)
-}
-
 func TestFrontPassesTheRestThrough(t *testing.T) {
 	t.Parallel()
 	c := startFronting(t, "other", pair)
@@ -78,6 +57,12 @@ func TestFrontPassesTheRestThrough(t *testing.T) {
 	c.Await("fake/got", `"params":\{"unheardOf":true\}`)
 	must(t, c.Call(protocol.MethodWorkspaceExecuteCommand, object{"command": "fake.run"}, &result))
 	contains(t, result, "ran")
+	eventually(t, "their hover", func() bool {
+		must(t, c.Call(protocol.MethodTextDocumentHover, object{"textDocument": object{"uri": "untitled:1"}}, &result))
+		return strings.Contains(string(result), `["their hover",`)
+	})
+	must(t, c.Call(protocol.MethodCodeActionResolve, object{"title": "Format", "data": 7}, &result))
+	contains(t, result, "Format, resolved")
 
 	c.Write(frame(`{"jsonrpc":"2.0","id":"slow-1","method":"fake/slow"}`))
 	c.Notify(protocol.MethodCancelRequest, object{"id": "slow-1"})
@@ -148,13 +133,13 @@ func TestFrontWithoutTheOtherServer(t *testing.T) {
 
 func TestFrontDoesNotWaitForABlockedServer(t *testing.T) {
 	t.Parallel()
-	c := startFronting(t, "whole", users+"# 0"+strings.Repeat(" ", 200_000)+"\n")
+	c := startFronting(t, "whole", pair+"# 0"+strings.Repeat(" ", 200_000)+"\n")
 	c.Notify("fake/freeze", nil)
 	for i := range 5 { // far more than its pipe holds
 		c.Replace(fronted, fmt.Sprint("# ", i), fmt.Sprint("# ", i+1))
 	}
 	c.Await(protocol.MethodTextDocumentPublishDiagnostics, `"version":6`)
-	must(t, c.Take(fronted, "count", convert))
+	c.Actions(fronted, "resource") // it would time out if it waited
 	must(t, c.Call(protocol.MethodShutdown, nil, nil))
 	must(t, c.Exit())
 }

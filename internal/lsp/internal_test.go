@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"go.lsp.dev/jsonrpc2"
@@ -63,6 +64,27 @@ func TestEditForAnOlderTextIsNeverSent(t *testing.T) {
 	check("any buffer edited", func(s *server) { s.edits++ }, errStale)
 	check("written", func(*server) { _ = os.WriteFile(path, []byte("new"), 0o644) }, errStale)
 	check("deleted", func(*server) { _ = os.Remove(path) }, errStale)
+}
+
+func TestNewFileForEachKindOfClient(t *testing.T) {
+	missing := source.NewTree(t.TempDir(), source.Disk{}).File(filepath.Join(t.TempDir(), "moved.tf"))
+	changes, err := source.Changes([]source.Edit{{Range: missing.Range(0, 0), Text: "a"}, {Range: missing.Range(0, 0), Text: "b"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const edits = `[{"range":{"start":{"line":0,"character":0},"end":{"line":0,"character":0}},"newText":"ab"}]`
+	const change = `{"textDocument":{"uri":"U","version":null},"edits":` + edits + `}`
+	for client, want := range map[abilities]string{
+		{}:                      `{"changes":{"U":` + edits + `}}`,
+		{documentChanges: true}: `{"documentChanges":[` + change + `]}`,
+		{documentChanges: true, createFiles: true}: `{"documentChanges":[{"kind":"create","uri":"U","options":{"ignoreIfExists":true}},` + change + `]}`,
+	} {
+		s := &server{client: client}
+		edit, err := s.workspaceEdit(s.view(), &analysis.Change{Files: changes})
+		if got := strings.ReplaceAll(string(wire.Raw(edit)), uri.File(missing.Target).String(), "U"); err != nil || got != want {
+			t.Errorf("%+v: got %s, %v", client, got, err)
+		}
+	}
 }
 
 func TestPanicAndCancellationEndOneRequest(t *testing.T) {

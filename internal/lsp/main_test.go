@@ -52,13 +52,6 @@ func start(t *testing.T, contents files, options lsptest.Options) (*lsptest.Clie
 	return lsptest.Start(t, options), dir
 }
 
-func commit(t *testing.T, dir string) {
-	t.Helper()
-	testtool.Git(t, dir, "init")
-	testtool.Git(t, dir, "add", "-A")
-	testtool.Git(t, dir, "commit", "-m", "applied")
-}
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

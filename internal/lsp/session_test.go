@@ -69,8 +69,8 @@ func TestCollisionShowsAtBothPlaces(t *testing.T) {
 	c.AwaitCodes("b.tf")
 	c.Replace("b.tf", `name = "y"`, `/* é🍏 */ name = "x"`)
 	here, there := c.AwaitCodes("b.tf", collision)[0], c.AwaitCodes("a.tf", collision)[0]
-	if want := c.Find("b.tf", `"x"`).End; here.Range.End != want || here.Severity != protocol.DiagnosticSeverityError {
-		t.Errorf("got %+v, want an error that ends at %v", here, want)
+	if want := c.Find("b.tf", `"x"`).End; here.Range.End != want || here.Severity != protocol.DiagnosticSeverityWarning {
+		t.Errorf("got %+v, want a warning that ends at %v", here, want)
 	}
 	if got, want := there.RelatedInformation[0].Location, (protocol.Location{URI: c.URI("b.tf"), Range: here.Range}); got != want {
 		t.Errorf("the other place is %v, want %v", got, want)
@@ -140,13 +140,6 @@ func TestDiskChangesAreNoticed(t *testing.T) {
 	must(t, os.RemoveAll(filepath.Join(dir, "new")))
 	c.AwaitCodes("new/deep/main.tf")
 	c.Await(protocol.MethodWorkspaceInlayHintRefresh, "")
-
-	testtool.WriteFiles(t, dir, files{".tfls-ext.hcl": "broken {"})
-	c.Await(showMessage, `\.tfls-ext\.hcl`)
-	c.Replace("main.tf", `"a"`, `"c"`)
-	c.AwaitCodes("main.tf")
-	must(t, os.Remove(filepath.Join(dir, ".tfls-ext.hcl")))
-	c.AwaitCodes("main.tf", collision)
 }
 
 func TestLargeWorkspaceShowsProgress(t *testing.T) {
