@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tfls-ext/tfls-ext/internal/testtool"
+)
+
+// sandbox is a workspace for the product, and a copy of it in which the engine runs.
+// So the product sees no state, as with a remote backend.
+type sandbox struct {
+	t            testing.TB
+	work, deploy string
+	engine       engine
+	// endpoint is the address of the AWS mock, once it runs.
+	endpoint string
+	// shipped holds the files last copied, and runners the roots that have had an init.
+	shipped map[string]string
+	runners map[string]*testtool.Runner
+}
+
+func newSandbox(t testing.TB, engine engine) *sandbox {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	s := &sandbox{
+		t: t, engine: engine, work: filepath.Join(dir, "my infra"), deploy: filepath.Join(dir, "deploy"),
+		runners: map[string]*testtool.Runner{},
+	}
+	must(t, os.Mkdir(s.work, 0o755))
+	return s
+}
+
+func (s *sandbox) path(name string) string { return filepath.Join(s.work, filepath.FromSlash(name)) }
+
+func (s *sandbox) write(files map[string]string) { testtool.WriteFiles(s.t, s.work, files) }
+
+// files returns the text of every file in the workspace, but for those of git.
+func (s *sandbox) files() map[string]string {
+	files, dir := map[string]string{}, os.DirFS(s.work)
+	must(s.t, fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		text, err := fs.ReadFile(dir, name)
+		files[name] = string(text)
+		return err
+	}))
+	return files
+}
+
+var sourceExtensions = []string{".tf", ".tofu", ".tfvars", ".json", ".hcl", ".tftpl"}
+
+// sources returns the files that hold configuration.
+func (s *sandbox) sources() map[string]string {
+	files := s.files()
+	maps.DeleteFunc(files, func(name, _ string) bool { return !slices.Contains(sourceExtensions, filepath.Ext(name)) })
+	return files
+}
+
+// logChanges shows how the sources differ from these.
+func (s *sandbox) logChanges(before map[string]string) {
+	now := s.sources()
+	for _, name := range slices.Sorted(maps.Keys(now)) {
+		if diff := udiff.Unified(name, name, before[name], now[name]); diff != "" {
+			s.t.Log("\n" + diff)
+		}
+	}
+}
+
+func (s *sandbox) commit() {
+	testtool.Git(s.t, s.work, "init", "-q")
+	testtool.Git(s.t, s.work, "add", "-A")
+	testtool.Git(s.t, s.work, "commit", "-qm", "applied", "--allow-empty")
+}
+
+// outcome is what a run of the product gave.
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+// cli runs the product in the workspace. A crash, even one that it recovers from, fails the test.
+func (s *sandbox) cli(args ...string) outcome {
+	s.t.Helper()
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(s.t.Context(), testtool.Binary(s.t), args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.work, &stdout, &stderr
+	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+		must(s.t, err)
+	}
+	if strings.Contains(stderr.String(), "\ngoroutine ") {
+		s.t.Fatalf("tfls-ext crashed:\n%s", &stderr)
+	}
+	return outcome{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+// run runs the product, which must succeed.
+func (s *sandbox) run(args ...string) {
+	s.t.Helper()
+	if got := s.cli(args...); got.status != 0 {
+		s.t.Fatalf("exit status %d:\n%s", got.status, got.stderr)
+	}
+}
+
+type place struct {
+	File  string
+	Range struct{ Start struct{ Line int } }
+}
+
+type finding struct {
+	place
+	Rule, Severity, Message string
+	Related                 []place
+}
+
+// findings returns what `check` reports, of any severity.
+func (s *sandbox) findings(args ...string) []finding {
+	s.t.Helper()
+	got := s.cli(append([]string{"check", "--format", "json"}, args...)...)
+	if got.status != 0 && got.status != 1 {
+		s.t.Fatalf("exit status %d:\n%s", got.status, got.stderr)
+	}
+	var report struct{ Findings []finding }
+	must(s.t, json.Unmarshal([]byte(got.stdout), &report))
+	return report.Findings
+}
+
+// problems returns the errors and warnings.
+func (s *sandbox) problems(args ...string) []finding {
+	s.t.Helper()
+	return slices.DeleteFunc(s.findings(args...), func(f finding) bool { return f.Severity == "info" })
+}
