@@ -2,6 +2,8 @@ module github.com/tfls-ext/tfls-ext
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
