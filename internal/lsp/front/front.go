@@ -5,7 +5,6 @@
 package front
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,8 +31,8 @@ const (
 	patience = 2 * time.Second
 	// farewell is how long the other server has to exit by itself.
 	farewell = 500 * time.Millisecond
-	// defaultStartup is how long its capabilities may take. They cannot be announced later.
-	defaultStartup = 5 * time.Second
+	// startup is how long its capabilities may take. They cannot be announced later.
+	startup = 5 * time.Second
 	// maxBacklog is how many bytes it may leave unread before it counts as dead.
 	maxBacklog = 64 << 20
 )
@@ -45,8 +44,6 @@ type Options struct {
 	// Command starts the other server.
 	Command []string
 	Log     *zap.Logger
-	// Startup, if set, is how long the other server has to answer initialize.
-	Startup time.Duration
 }
 
 type proxy struct {
@@ -71,7 +68,6 @@ type proxy struct {
 // Run serves one session on in and out, and returns the result of Options.Own.
 // The other server and its children have ended by then.
 func Run(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	options.Startup = cmp.Or(options.Startup, defaultStartup)
 	p := &proxy{
 		Options: options, events: make(chan func()), done: make(chan struct{}),
 		merging: map[jsonrpc2.ID]*merge{}, forwarded: map[jsonrpc2.ID]bool{}, ownCalls: map[jsonrpc2.ID]jsonrpc2.ID{},

@@ -35,7 +35,7 @@ func (p *proxy) ownAnswer(answer *jsonrpc2.Response) {
 	wait := grace
 	switch result := string(answer.Result()); {
 	case m.method == protocol.MethodInitialize:
-		wait = p.Startup
+		wait = startup
 	case m.method != protocol.MethodShutdown && (result == "null" || result == "[]"):
 		wait = patience
 	}
@@ -60,7 +60,7 @@ func (p *proxy) giveUp(id jsonrpc2.ID, m *merge) {
 	switch {
 	case p.merging[id] != m:
 	case m.method == protocol.MethodInitialize:
-		p.lose(fmt.Sprintf("did not answer within %v", p.Startup))
+		p.lose(fmt.Sprintf("did not answer within %v", startup))
 	default:
 		p.settle(id, nil)
 		p.toOther(jsonrpc2.NewNotification(protocol.MethodCancelRequest, encode(object{"id": encodeID(id)})))
