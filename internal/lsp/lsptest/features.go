@@ -53,13 +53,23 @@ func (c *Client) DiagnosticsWhen(path string, holds func([]Diagnostic) bool) []D
 			c.must(json.Unmarshal(message.Params, &params))
 			if params.URI == c.URI(path) {
 				latest = params.Diagnostics
-				open := c.buffer(params.URI)
-				return (open == nil || params.Version == nil || *params.Version == open.version) && holds(latest)
+				return c.isCurrent(params.URI, params.Version) && holds(latest)
 			}
 		}
 		return false
 	})
 	return latest
+}
+
+func (c *Client) isCurrent(u uri.URI, version *int32) bool {
+	open := c.buffer(u)
+	if open == nil {
+		return true
+	}
+	if version == nil { // from before the file was opened, unless another server is involved
+		return len(c.options.Upstream) > 0 || c.options.Serve != nil
+	}
+	return *version == open.version
 }
 
 // At returns the params of a request with the cursor at the start of text.
