@@ -108,6 +108,7 @@ var partNotes = map[string]func(*Part){
 	"dns":         func(p *Part) { p.DNS = true },
 	"fullname":    func(p *Part) { p.FullName = true },
 	"name-or-arn": func(p *Part) { p.NameOrARN = true },
+	"name-or-id":  func(p *Part) { p.NameOrID = true },
 	"parent":      func(p *Part) { p.Parent = true },
 	"unordered":   func(p *Part) { p.Unordered = true },
 }
@@ -155,7 +156,7 @@ func (t *Type) markParts(list string, mark func(*Part)) error {
 		return nil
 	}
 	for path := range strings.SplitSeq(list, "+") {
-		p := t.part(path)
+		p := t.Part(path)
 		if p == nil {
 			return fmt.Errorf("%q is not part of the key", path)
 		}
@@ -166,7 +167,7 @@ func (t *Type) markParts(list string, mark func(*Part)) error {
 
 func (t *Type) setDefault(path, value string) {
 	t.Defaults = put(t.Defaults, path, value)
-	if p := t.part(path); p != nil {
+	if p := t.Part(path); p != nil {
 		p.Default, p.HasDefault = value, true
 	}
 }

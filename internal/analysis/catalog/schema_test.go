@@ -31,6 +31,47 @@ func TestRowsMatchProviderSchemas(t *testing.T) {
 			t.Errorf("%s: own-region should be %t", facts.Name, want)
 		}
 	}
+	for _, pairs := range catalog.Ownerships() {
+		for _, pair := range pairs {
+			for _, problem := range ownershipProblems(pair, schemas[pair.Owner], schemas[pair.Rival]) {
+				t.Errorf("%s against %s: %s", pair.Owner, pair.Rival, problem)
+			}
+		}
+	}
+}
+
+func ownershipProblems(pair *catalog.Ownership, owner, rival *tfjson.SchemaBlock) (problems []string) {
+	if owner == nil || rival == nil || catalog.Builtin().Lookup(pair.Rival) == nil {
+		return []string{"both must be resource types, and the rival must have a row"}
+	}
+	if !settable(attributeAt(owner, pair.Setting)) && !hasBlockAt(owner, pair.Setting) {
+		problems = append(problems, pair.Setting+" is no argument or block of the owner")
+	}
+	if pair.ListedAs != "" && !settable(attributeAt(owner, pair.Setting+"."+pair.ListedAs)) {
+		problems = append(problems, pair.ListedAs+" is no argument of "+pair.Setting)
+	}
+	links := pair.LinksIn(catalog.Builtin())
+	if len(links) == 0 {
+		problems = append(problems, "nothing links them")
+	}
+	paths := append(slices.Collect(maps.Keys(pair.Where)), pair.Entry)
+	for _, link := range links {
+		if paths = append(paths, link.Rival); attributeAt(owner, link.Owner) == nil {
+			problems = append(problems, link.Owner+" is no attribute of the owner")
+		}
+	}
+	for _, path := range paths {
+		if path != "" && attributeAt(rival, path) == nil {
+			problems = append(problems, path+" is no attribute of the rival")
+		}
+	}
+	return problems
+}
+
+func hasBlockAt(block *tfjson.SchemaBlock, path string) bool {
+	name, rest, nested := strings.Cut(path, ".")
+	inner := block.NestedBlocks[name]
+	return inner != nil && (!nested || hasBlockAt(inner.Block, rest))
 }
 
 func argumentProblems(facts *catalog.Type, block *tfjson.SchemaBlock) (problems []string) {

@@ -66,6 +66,8 @@ type Part struct {
 	// NameOrARN means that the value is a name, or an ARN that ends in it.
 	// The ARN of a Lambda function may end in a qualifier instead.
 	NameOrARN bool
+	// NameOrID means that the value is the name or slug of a GitHub team or repository, or its ID.
+	NameOrID bool
 	// Parent marks a globally unique ID or ARN of a parent. When it is set,
 	// equal values mean one parent, whatever the provider configuration.
 	Parent bool
@@ -115,14 +117,15 @@ const (
 
 // Default returns the value of an unset argument of the key or the import ID.
 func (t *Type) Default(path string) (string, bool) {
-	if p := t.part(path); p != nil && p.HasDefault {
+	if p := t.Part(path); p != nil && p.HasDefault {
 		return p.Default, true
 	}
 	value, ok := t.Defaults[path]
 	return value, ok
 }
 
-func (t *Type) part(path string) *Part {
+// Part returns the part of the key at path, or nil.
+func (t *Type) Part(path string) *Part {
 	for i := range t.Key {
 		if t.Key[i].Path == path {
 			return &t.Key[i]

@@ -99,10 +99,22 @@ func (i *Instance) Attr(name string) *term.Term {
 	if i.Decl.Step.Mode == address.Managed {
 		provided |= term.FromResource
 	}
-	if original := i.copied(name); original != "" {
+	if original := i.copied(name); strings.Contains(original, ".") {
+		return i.nestedCopy(name, original).Marked(provided)
+	} else if original != "" {
 		return i.Attr(original).Marked(provided)
 	}
 	return i.Body.attribute(name, provided, func() *term.Term { return i.computed(name).Marked(provided).OwnedBy(i) })
+}
+
+// nestedCopy returns an attribute that repeats an argument of a nested block, as a namespace's id does metadata.name.
+func (i *Instance) nestedCopy(name, path string) *term.Term {
+	return i.Arg(path).MapBranches(func(value *term.Term) *term.Term {
+		if value.IsNull() {
+			return i.symbol(name).OwnedBy(i)
+		}
+		return value
+	})
 }
 
 // copied returns the attribute that name always equals, or "".
@@ -116,7 +128,7 @@ func (i *Instance) copied(name string) string {
 	// A data source's id often differs from that of the resource, unless it is looked up by the same argument.
 	if facts := i.Scope.Deployment.Catalog.Lookup(i.Decl.Step.Type); facts != nil {
 		original := facts.Copies[name]
-		if i.Decl.Step.Mode == address.Managed || original == "zone_id" || i.Decl.Attr(original) != nil {
+		if i.Decl.Step.Mode == address.Managed || original == "zone_id" || i.Source(original) != nil {
 			return original
 		}
 	}

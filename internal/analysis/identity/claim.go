@@ -2,6 +2,7 @@
 package identity
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
@@ -21,6 +22,9 @@ type Claim struct {
 	Guard *term.Term
 	// Object is equal for claims that are provably on one object.
 	Object *term.Term
+
+	// implied holds the parts that another part's ARN, path or ID spells out.
+	implied map[string]*term.Term
 }
 
 // Part is one argument of a key, or one setting of a scope.
@@ -59,12 +63,13 @@ func Of(instance *eval.Instance) (claim *Claim, why string) {
 }
 
 func (c *Claim) readKey() (why string) {
+	c.readLongForms()
 	alternatives, chosen := 0, 0
 	for _, spec := range c.Type.Key {
 		written := c.Instance.Arg(spec.Path).Assume(c.Guard)
-		if !spec.Optional && !spec.OneOf && !spec.HasDefault {
+		if !spec.Optional && !spec.OneOf && !spec.HasDefault && c.implied[spec.Path] == nil {
 			// A name that is null in one branch is generated there.
-			if c.Guard = term.And(c.Guard, isSet(written)); c.Guard.Equal(term.False) {
+			if c.Guard = term.And(c.Guard, names(spec, written)); c.Guard.Equal(term.False) {
 				return spec.Path + " is not set, so the provider or the cloud chooses it"
 			}
 			written = written.Assume(c.Guard)
@@ -77,25 +82,37 @@ func (c *Claim) readKey() (why string) {
 				chosen++
 			}
 		}
-		c.Parts = append(c.Parts, Part{Name: spec.Path, Written: written, Value: written.MapBranches(func(v *term.Term) *term.Term { return c.spell(spec, v) })})
+		c.Parts = append(c.Parts, Part{Name: spec.Path, Written: written, Value: c.value(spec, written)})
 	}
 	if alternatives > 0 && chosen == 0 {
 		return "none of the arguments that could identify it is set"
 	}
-	c.applyFullName()
 	return ""
+}
+
+// value returns what a part compares by.
+func (c *Claim) value(spec catalog.Part, written *term.Term) *term.Term {
+	if implied := c.implied[spec.Path]; implied != nil {
+		written = implied
+	}
+	return written.MapBranches(func(branch *term.Term) *term.Term { return c.spell(spec, branch) })
+}
+
+// names returns the condition under which a required part has a value. An empty DNS name is the zone's apex.
+func names(spec catalog.Part, value *term.Term) *term.Term {
+	if spec.DNS {
+		return value.MapBranches(func(branch *term.Term) *term.Term { return term.Bool(!branch.IsNull()) })
+	}
+	return isSet(value)
+}
+
+func isSet(value *term.Term) *term.Term {
+	return value.MapBranches(func(branch *term.Term) *term.Term { return term.Bool(!isUnset(branch)) })
 }
 
 func isUnset(value *term.Term) bool {
 	text, isText := value.AsString()
 	return value.IsNull() || (isText && text == "")
-}
-
-func isSet(value *term.Term) *term.Term {
-	if value.Kind != term.Cond {
-		return term.Bool(!isUnset(value))
-	}
-	return value.MapBranches(isSet)
 }
 
 // Setting returns a setting of the instance's provider. The instance's own region beats the provider's.
@@ -114,15 +131,19 @@ func Setting(instance *eval.Instance, facts *catalog.Type, name string) *term.Te
 func (c *Claim) readScope() {
 	for i, spec := range c.Type.Key {
 		// A parent's ID is unique everywhere, so it is the scope.
-		if spec.Parent && isParentID(c.Parts[i].Written) {
+		if spec.Parent && isParentID(c.Parts[i].Value) {
 			return
 		}
 	}
+	c.addScope(c.Type.Scope)
+}
+
+func (c *Claim) addScope(scope catalog.Scope) {
 	add := func(name string, value *term.Term) {
 		value = value.Assume(c.Guard)
 		c.Scope = append(c.Scope, Part{Name: name, Written: value, Value: value})
 	}
-	if c.Type.Scope.Partition {
+	if scope.Partition {
 		// Few configurations span partitions, and those that do name their regions.
 		partition := c.Instance.Provider().Setting("partition")
 		if !partition.Known() {
@@ -130,10 +151,10 @@ func (c *Claim) readScope() {
 		}
 		add("partition", partition)
 	}
-	if c.Type.Scope.Account {
-		add("account", c.Instance.Provider().Setting("account"))
+	if scope.Account {
+		add("account", cmp.Or(c.implied[impliedAccount], c.Instance.Provider().Setting("account")))
 	}
-	if c.Type.Scope.Region {
+	if scope.Region {
 		add("region", Setting(c.Instance, c.Type, "region"))
 	}
 }

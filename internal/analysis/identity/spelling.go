@@ -21,8 +21,8 @@ func (c *Claim) spell(spec catalog.Part, value *term.Term) *term.Term {
 		value = term.String(spec.Default)
 	case c.Type.Provider == "local":
 		value = c.Instance.Scope.Deployment.NormalPath(value)
-	case spec.NameOrARN:
-		value = nameInARN(value)
+	case spec.NameOrID:
+		value = slugOf(value)
 	}
 	return Spell(spec, value)
 }
@@ -48,11 +48,11 @@ func Spell(spec catalog.Part, value *term.Term) *term.Term {
 // absoluteName returns a DNS record's name with its zone, where that is known, and no final dot.
 func (c *Claim) absoluteName(name *term.Term) *term.Term {
 	zone := c.zoneName()
-	if zone != nil && isUnset(name) {
-		return zone
-	}
-	if name.IsNull() {
+	switch {
+	case name.IsNull():
 		return name
+	case zone != nil && isUnset(name):
+		return zone
 	}
 	name = eval.FoldCase("lower", trimDot(name))
 	if zone == nil || endsWith(name, zone) {
@@ -98,54 +98,18 @@ func endsWith(name, zone *term.Term) bool {
 	return names[0].Equal(zones[0]) || (zones[0].Known() && strings.HasSuffix(names[0].Suffix(), "."+zones[0].Suffix()))
 }
 
-// nameInARN returns the name of the object that an ARN stands for, if it is a resource of this configuration.
-// A literal ARN may be in another account or region, so it stays as it is.
-func nameInARN(value *term.Term) *term.Term {
-	if owner, ok := value.Owner().(*eval.Instance); ok && strings.HasSuffix(value.Name, ".arn") {
-		facts := owner.Scope.Deployment.Catalog.Lookup(owner.Decl.Step.Type)
-		if facts != nil && len(facts.Key) == 1 {
-			return owner.Attr(facts.Key[0].Path)
-		}
-	}
-	return value
-}
-
-// applyFullName reads a Google path such as projects/p/locations/l/keyRings/r into the parts that it fixes.
-func (c *Claim) applyFullName() {
-	for i, spec := range c.Type.Key {
-		path, known := c.Parts[i].Value.AsString()
-		if !spec.FullName || !known || !strings.Contains(path, "/") {
-			continue
-		}
-		origin, segments := c.Parts[i].Value.Origin(), strings.Split(path, "/")
-		start := slices.Index(segments, "projects")
-		if start < 0 || start > len(segments)-2 {
-			if len(segments) == 2 && segments[0] == "b" {
-				c.Parts[i].Value = term.String(segments[1]).From(origin)
+// slugOf returns the name by which GitHub's URLs know a team or repository that is given by name or by ID.
+func slugOf(value *term.Term) *term.Term {
+	if owner := ownerOf(value, "id", "node_id", "slug"); owner != nil {
+		for _, name := range []string{"slug", "name"} {
+			if owner.Decl.Attr(name) != nil {
+				value = owner.Attr(name)
+				break
 			}
-			continue
-		}
-		// Only a path that the key's own parts account for can be shortened without merging different objects.
-		fixed, complete := c.partsIn(segments[start : len(segments)-2])
-		if complete {
-			for at, value := range fixed {
-				c.Parts[at].Value = term.String(value).From(origin)
-			}
-			c.Parts[i].Value = term.String(segments[len(segments)-1]).From(origin)
 		}
 	}
-}
-
-// partsIn maps pairs such as projects/p to the key parts that they fix.
-func (c *Claim) partsIn(segments []string) (fixed map[int]string, complete bool) {
-	names := map[string][]string{"projects": {"project"}, "locations": {"location", "region"}, "regions": {"region"}, "zones": {"zone"}}
-	fixed = map[int]string{}
-	for ; len(segments) >= 2; segments = segments[2:] {
-		at := slices.IndexFunc(c.Parts, func(p Part) bool { return slices.Contains(names[segments[0]], p.Name) })
-		if at < 0 {
-			return nil, false
-		}
-		fixed[at] = segments[1]
+	if isUnset(value) {
+		return value
 	}
-	return fixed, len(fixed) > 0 && (len(segments) == 0 || segments[0] == "global")
+	return eval.FoldCase("lower", value).MapText(func(text string) string { return strings.ReplaceAll(text, " ", "-") })
 }

@@ -95,12 +95,13 @@ func reportCollisions(p *Pass, d *project.Deployment) {
 }
 
 func collide(d *project.Deployment, a, b *identity.Claim) bool {
-	if !term.Coexist(a.Guard, b.Guard) {
-		return false
-	}
-	// Placeholders that happen to be equal say nothing about the values that callers pass.
-	x, y := a.Object.Origin().Defaults|a.Origin().Defaults, b.Object.Origin().Defaults|b.Origin().Defaults
-	return d.Root.Deployed || x&^y == 0 || y&^x == 0
+	return term.Coexist(a.Guard, b.Guard) && !byCoincidence(d, a.Object.Origin().With(a.Origin()), b.Object.Origin().With(b.Origin()))
+}
+
+// byCoincidence reports whether two equal values rest on different placeholders,
+// which say nothing about the values that callers pass.
+func byCoincidence(d *project.Deployment, a, b term.Origin) bool {
+	return !d.Root.Deployed && a.Defaults&^b.Defaults != 0 && b.Defaults&^a.Defaults != 0
 }
 
 func placeOfClaim(claim *identity.Claim) source.Range {
