@@ -103,7 +103,7 @@ func (s *Snapshot) Actions(ctx context.Context, at source.Range) (actions []Acti
 		actions = appendActions(actions, nil, offers[i](p, module, block))
 	}
 	slices.SortStableFunc(actions, func(a, b Action) int { return a.rank() - b.rank() })
-	return actions, nil
+	return s.appendIgnores(actions, p, module, at, findings), nil
 }
 
 func (a Action) rank() int {
@@ -152,7 +152,7 @@ func (s *Snapshot) Resolve(ctx context.Context, action Action) (*Change, error) 
 // edit is the one way from a proposal to a change. It waits until all callers are known.
 func (s *Snapshot) edit(ctx context.Context, propose func(*project.Project) (*refactor.Proposal, error)) (change *Change, err error) {
 	defer recoverTo(&err)
-	p, err := s.indexed(ctx)
+	p, err := s.settled(ctx)
 	if err != nil {
 		return nil, err
 	}

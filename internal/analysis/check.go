@@ -21,6 +21,9 @@ type Report struct {
 
 // Check analyses the whole workspace, and reports the findings in scope. Progress may be nil.
 func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*Report, error) {
+	if _, err := s.settled(ctx); err != nil {
+		return nil, err
+	}
 	report, tracker := &Report{}, NewTracker()
 	listener := Listener{Progress: progress, Note: func(note string) { report.Notes = append(report.Notes, note) }}
 	if err := tracker.Update(ctx, s, nil, listener); err != nil {

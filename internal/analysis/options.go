@@ -5,12 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/settings"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/state"
 )
@@ -33,7 +32,7 @@ type Options struct {
 	Base string
 	// Dialect is "terraform", "opentofu", or "" to tell from the files.
 	Dialect string
-	// Severities maps a rule to error, warning, info or off.
+	// Severities maps a rule to error, warning, info or off. It and Dialect beat the settings file.
 	Severities map[string]string
 	// NewOnly leaves out the findings that the baseline revision has too.
 	NewOnly bool
@@ -68,24 +67,16 @@ func RuleSummary(name string) string {
 	return ""
 }
 
-func checkRuleName(name string) error {
-	if rules.Lookup(name) == nil {
-		return fmt.Errorf("there is no rule %q; the rules are %s", name, strings.Join(RuleNames(), ", "))
-	}
-	return nil
-}
+func checkRuleName(name string) error { return settings.CheckRule(name) }
 
 func (w *workspace) checkOptions(tree *source.Tree) error {
 	o := w.options
-	if !slices.Contains([]string{"", "terraform", "opentofu"}, o.Dialect) {
-		return fmt.Errorf("the dialect is terraform or opentofu, not %q", o.Dialect)
+	if err := settings.CheckDialect(o.Dialect); err != nil {
+		return err
 	}
 	for name, severity := range o.Severities {
-		if err := checkRuleName(name); err != nil {
+		if err := settings.CheckSeverity(name, severity); err != nil {
 			return err
-		}
-		if !slices.Contains([]string{"error", "warning", "info", "off"}, severity) {
-			return fmt.Errorf("the severity of %s is error, warning, info or off, not %q", name, severity)
 		}
 	}
 	for _, input := range o.Inputs {

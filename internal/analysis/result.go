@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -51,15 +52,16 @@ type result struct {
 
 type premise struct {
 	workspace *workspace
+	settings  string
 	// baselines is empty for a provisional result.
 	baselines string
 }
 
 func (s *Snapshot) premise(p *project.Project) premise {
 	if p.Baselines == nil {
-		return premise{workspace: s.workspace}
+		return premise{workspace: s.workspace, settings: s.disk.settings.Text}
 	}
-	return premise{s.workspace, "revisions " + p.Baselines.Version()}
+	return premise{s.workspace, s.disk.settings.Text, "revisions " + p.Baselines.Version()}
 }
 
 // holds reports whether analysing root in p would give this result again.
@@ -95,6 +97,9 @@ func (s *Snapshot) analyse(ctx context.Context, p *project.Project, root *layout
 
 func (s *Snapshot) fill(ctx context.Context, r *result, p *project.Project) (err error) {
 	defer recoverTo(&err)
+	if s.disk.settings.Excludes(r.root.Dir) {
+		return nil
+	}
 	loaded := p.Load(r.root)
 	r.reads = loaded.Reads
 	pass, err := rules.Run(ctx, loaded)
@@ -127,14 +132,15 @@ func (s *Snapshot) isOpen(reads *source.Reads) bool {
 	return false
 }
 
-// configured gives findings the severities that the user chose, and drops those that are turned off.
+// configured gives findings the severities that the user chose, and drops those that are turned off,
+// excluded or silenced by a comment.
 func (s *Snapshot) configured(findings []Finding) []Finding {
 	var kept []Finding
 	for _, finding := range findings {
-		if severity := s.options.Severities[finding.Rule]; severity != "" {
+		if severity := cmp.Or(s.options.Severities[finding.Rule], s.disk.settings.Severities[finding.Rule]); severity != "" {
 			finding.Severity = Severity(severity)
 		}
-		if finding.Severity != "off" {
+		if finding.Severity != "off" && !slices.ContainsFunc(pathsOf(finding), s.disk.settings.Excludes) && !finding.Ignored() {
 			kept = append(kept, finding)
 		}
 	}

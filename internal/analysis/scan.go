@@ -1,19 +1,30 @@
 package analysis
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/settings"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 )
 
-// scan is what is known of one state of the disk. Its fields are set once done is closed.
+// scan is what is known of one state of the disk.
 type scan struct {
+	// settings are the defaults if settingsErr is set.
+	settings    *settings.Settings
+	settingsErr error
+
+	// The fields below are set once done is closed.
 	done      chan struct{}
 	layout    *layout.Layout
 	baselines *baseline.Finder
+	// unitRoots are the roots that the Terragrunt units in scope deploy.
+	unitRoots []string
 	err       error
 }
 
@@ -26,32 +37,40 @@ func (s *scan) finished() bool {
 	}
 }
 
-func (w *workspace) layoutOptions() layout.Options {
-	return layout.Options{Inputs: w.options.Inputs, Workspace: w.options.Workspace, Dialect: w.options.Dialect}
+func (w *workspace) layoutOptions(file *settings.Settings) layout.Options {
+	return layout.Options{
+		Inputs: w.options.Inputs, Workspace: w.options.Workspace, Dialect: cmp.Or(w.options.Dialect, file.Dialect),
+		Stated: file.Deployments, Scope: w.options.Scope, UnitSource: eval.UnitSource,
+	}
 }
 
 func (w *workspace) startScan(disk *source.Tree) *scan {
-	return w.inBackground(disk, func() (*layout.Layout, error) { return layout.Scan(w.life, disk, w.layoutOptions()) })
+	return w.inBackground(disk, func(file *settings.Settings) (*layout.Layout, error) {
+		return layout.Scan(w.life, disk, w.layoutOptions(file))
+	})
 }
 
-// rescan reads again only what is at or below paths.
+// rescan reads again only what is at or below paths, unless the settings now give another layout.
 func (w *workspace) rescan(last *scan, disk *source.Tree, paths []string) *scan {
-	return w.inBackground(disk, func() (*layout.Layout, error) {
-		if <-last.done; last.layout == nil {
-			return layout.Scan(w.life, disk, w.layoutOptions())
+	return w.inBackground(disk, func(file *settings.Settings) (*layout.Layout, error) {
+		if <-last.done; last.layout == nil || file.Dialect != last.settings.Dialect || !reflect.DeepEqual(file.Deployments, last.settings.Deployments) {
+			return layout.Scan(w.life, disk, w.layoutOptions(file))
 		}
 		return last.layout.Rescan(w.life, disk, paths)
 	})
 }
 
-func (w *workspace) inBackground(disk *source.Tree, read func() (*layout.Layout, error)) *scan {
+// inBackground reads the settings at once, since even the first answer needs them.
+func (w *workspace) inBackground(disk *source.Tree, read func(*settings.Settings) (*layout.Layout, error)) *scan {
 	s := &scan{done: make(chan struct{})}
+	s.settings, s.settingsErr = settings.Load(disk)
 	go func() {
 		defer close(s.done)
 		defer recoverTo(&s.err)
-		if s.layout, s.err = read(); s.err != nil {
+		if s.layout, s.err = read(s.settings); s.err != nil {
 			return
 		}
+		s.unitRoots = s.layout.RootsOfUnits(w.options.Scope)
 		options := w.baseline
 		if options.State != nil {
 			options.StateRoot, s.err = w.stateRoot(s.layout)

@@ -3,19 +3,21 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/gitrepo"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 )
 
@@ -27,6 +29,8 @@ type workspace struct {
 	baseline baseline.Options
 	repo     *gitrepo.Repo
 	loader   *config.Loader
+	// shown holds the findings that were last published for each path.
+	shown sync.Map
 }
 
 // Snapshot is one immutable state of a workspace. It is safe for concurrent use.
@@ -115,11 +119,21 @@ func (s *Snapshot) buildProject() (*project.Project, error) {
 
 // provisional returns a project without what the scan finds.
 func (s *Snapshot) provisional() *project.Project {
-	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: catalog.Builtin()}
+	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: s.disk.settings.Catalog}
 }
 
+// settled is indexed for what must not go on with default settings in place of the user's: a check or an edit.
+func (s *Snapshot) settled(ctx context.Context) (*project.Project, error) {
+	if s.disk.settingsErr != nil {
+		return nil, s.disk.settingsErr
+	}
+	return s.indexed(ctx)
+}
+
+// inScope reports whether the user asks about a file. Asking about a Terragrunt unit is asking about its source.
 func (s *Snapshot) inScope(path string) bool {
-	return len(s.options.Scope) == 0 || slices.ContainsFunc(s.options.Scope, func(scope string) bool { return source.Within(scope, path) })
+	return len(s.options.Scope) == 0 || slices.ContainsFunc(s.options.Scope, func(scope string) bool { return source.Within(scope, path) }) ||
+		s.disk.finished() && slices.Contains(s.disk.unitRoots, filepath.Dir(path))
 }
 
 // stateRoot returns the root of the one deployment that Options.State can belong to.
@@ -127,6 +141,9 @@ func (w *workspace) stateRoot(l *layout.Layout) (string, error) {
 	roots := l.Roots()
 	if len(w.options.Scope) > 0 {
 		roots = nil
+		for _, dir := range l.RootsOfUnits(w.options.Scope) {
+			roots = append(roots, l.Root(dir))
+		}
 		for _, path := range w.options.Scope {
 			own := l.RootsOf(path)
 			if config.IsConfig(filepath.Base(path)) {
@@ -142,15 +159,16 @@ func (w *workspace) stateRoot(l *layout.Layout) (string, error) {
 	}
 	var deployments []string
 	var dir string
+	slices.SortFunc(roots, func(a, b *layout.Root) int { return strings.Compare(a.Dir, b.Dir) })
 	for _, root := range slices.Compact(roots) {
 		for _, d := range root.Deployments {
 			if !root.Idle {
-				dir, deployments = root.Dir, append(deployments, filepath.ToSlash(filepath.Join(source.Rel(w.options.Dir, root.Dir), d.Name)))
+				dir, deployments = root.Dir, append(deployments, root.Label(w.options.Dir, d))
 			}
 		}
 	}
 	if len(deployments) != 1 {
-		return "", fmt.Errorf("a state belongs to one deployment, and there are %d here %.200v: narrow them with a path, --var-file or --workspace", len(deployments), deployments[:min(len(deployments), 5)])
+		return "", fmt.Errorf("a state belongs to one deployment, and there are %d here (%s): narrow them with a path, --var-file or --workspace", len(deployments), cmp.Or(rules.List(deployments), "none"))
 	}
 	return dir, nil
 }

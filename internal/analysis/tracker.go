@@ -36,6 +36,8 @@ type Tracker struct {
 	suspects  map[string]bool
 	published map[string][]Finding
 	noted     map[string]bool
+	// settingsNote is said again if the settings break again.
+	settingsNote string
 }
 
 // NewTracker returns a tracker that has seen nothing.
@@ -56,6 +58,7 @@ type update struct {
 // If ctx ends, the next call takes up what is left. Calls must not overlap.
 func (t *Tracker) Update(ctx context.Context, s *Snapshot, first []string, listener Listener) error {
 	u := &update{Tracker: t, Listener: listener, snapshot: s}
+	u.noteSettings()
 	if !s.disk.finished() && t.last == nil {
 		if err := u.answerEarly(ctx, first); err != nil {
 			return err
@@ -94,7 +97,7 @@ func (u *update) answerEarly(ctx context.Context, first []string) error {
 	p := s.provisional()
 	for _, path := range first {
 		if config.IsConfig(filepath.Base(path)) {
-			root := layout.Provisional(s.tree, s.tree.Resolve(filepath.Dir(path)), s.layoutOptions())
+			root := layout.Provisional(s.tree, s.tree.Resolve(filepath.Dir(path)), s.layoutOptions(s.disk.settings))
 			if known := u.ledger.results[root.Dir]; known == nil || !known.holds(s, p, root) {
 				r, err := s.resultOf(ctx, p, root)
 				if err != nil {
@@ -208,6 +211,7 @@ func (u *update) publish(path string, always bool) {
 		findings = nil
 	}
 	if always || !slices.EqualFunc(findings, u.published[path], sameFinding) {
+		u.snapshot.shown.Store(path, findings)
 		u.Publish(file, findings)
 	}
 	if u.published[path] = findings; len(findings) == 0 {
@@ -217,6 +221,17 @@ func (u *update) publish(path string, always bool) {
 
 func sameFinding(a, b Finding) bool {
 	return a.Range == b.Range && a.Rule == b.Rule && a.Severity == b.Severity && a.Message == b.Message && slices.Equal(a.Related, b.Related)
+}
+
+func (u *update) noteSettings() {
+	note := ""
+	if err := u.snapshot.disk.settingsErr; err != nil {
+		note = err.Error() + ". Until that is mended, the default settings apply and no edit is made."
+	}
+	if note != u.settingsNote && note != "" && u.Note != nil {
+		u.Note(note)
+	}
+	u.settingsNote = note
 }
 
 func (u *update) note(notes []string) {

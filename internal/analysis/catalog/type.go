@@ -113,6 +113,8 @@ const (
 	Adopts Duplicate = "adopts"
 	// Shared means that all is well until one block is destroyed, and the object with it.
 	Shared Duplicate = "shared"
+	// Separate means that the cloud makes a second object: the key is only a team's convention.
+	Separate Duplicate = "separate"
 )
 
 // Default returns the value of an unset argument of the key or the import ID.

@@ -89,6 +89,9 @@ func (f frame) apply(name string, args []*term.Term) *term.Term {
 	if failed := term.FirstError(args...); failed != nil {
 		return failed
 	}
+	if result := f.scope.terragrunt.call(name, args); result != nil {
+		return result
+	}
 	if funcs.ReadsFile(name) && len(args) > 0 && args[0].Kind == term.Template {
 		args = append([]*term.Term{term.Concat(relativePieces(args[0])...)}, args[1:]...)
 	}

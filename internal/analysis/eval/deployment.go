@@ -37,6 +37,8 @@ type Options struct {
 	NoDefaults bool
 	// Substitute replaces each unknown value that has one of these hashes.
 	Substitute map[uint64]*term.Term
+	// Conceal may mark the value of a var, local or output as sensitive.
+	Conceal func(module *config.Module, kind, name string, value *term.Term) *term.Term
 	// Decide may settle a condition, by returning term.True or term.False.
 	Decide func(module *config.Module, condition hclsyntax.Expression) *term.Term
 }
@@ -68,18 +70,7 @@ func (c *Config) Evaluate(spec layout.Deployment, options Options) *Deployment {
 func (d *Deployment) Fresh(options Options) *Deployment { return d.Evaluate(d.Spec, options) }
 
 // Label names the deployment among all of the workspace, for messages.
-func (d *Deployment) Label() string {
-	dir := d.Tree.Rel(d.Root.Dir)
-	switch {
-	case d.Spec.Name == "" && dir == ".":
-		return "the root module"
-	case d.Spec.Name == "":
-		return dir
-	case dir == ".":
-		return d.Spec.Name
-	}
-	return dir + " (" + d.Spec.Name + ")"
-}
+func (d *Deployment) Label() string { return d.Root.Label(d.Tree.Root(), d.Spec) }
 
 // Scopes yields every module instance, callers first.
 func (d *Deployment) Scopes() iter.Seq[*Scope] {

@@ -181,6 +181,9 @@ func (f frame) reference(traversal hcl.Traversal) (value *term.Term, used int) {
 	if value := f.builtin(root, name); value != nil {
 		return value, 2
 	}
+	if value := f.scope.terragrunt.exposed(root, name); value != nil {
+		return value, 2
+	}
 	step, used, ok := address.LeadingStep(traversal)
 	if !ok {
 		return term.NewError(root + "." + name + " is not available here"), len(traversal)

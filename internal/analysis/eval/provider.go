@@ -40,7 +40,8 @@ func (s *Scope) findProvider(ref string) *Provider {
 		}
 	}
 	p := &Provider{Scope: s, Ref: ref, Body: Body{Block: block, Guard: term.True, frame: frame{scope: s}}}
-	if (block == nil && (s.Module.Broken || strings.Contains(ref, "."))) || block.Attr("for_each") != nil {
+	generated := s.Deployment.Spec.Unit != "" // Terragrunt may write the block
+	if (block == nil && (s.Module.Broken || generated || strings.Contains(ref, "."))) || block.Attr("for_each") != nil {
 		p.opaque = s.symbol("provider " + ref)
 	}
 	return p
@@ -87,15 +88,21 @@ func (p *Provider) cloud() string {
 // holds is a symbol, which is equal for configurations that must have the same value.
 func (p *Provider) Setting(name string) *term.Term {
 	value := p.memo("setting "+name, func() *term.Term {
+		isAccount := name == "account" || name == "subscription" || name == "owner"
 		switch {
 		case name == "partition" || name == "dns_suffix":
 			return p.partitionSetting(name)
+		case p.opaque != nil && isAccount && p.settingsAccount() != nil:
+			return p.settingsAccount()
 		case p.opaque != nil:
 			return term.Labelled(name+" of "+p.Ref, p.opaque, term.String(name))
-		case name == "account" || name == "subscription" || name == "owner":
+		case isAccount:
 			return p.account()
 		}
 		return p.Arg(name).MapBranches(func(value *term.Term) *term.Term {
+			if value.IsNull() && name == "project" && p.cloud() == "google" && p.settingsAccount() != nil {
+				return p.settingsAccount()
+			}
 			if value.IsNull() {
 				// It comes from the environment, or from the profile.
 				return term.Labelled(name+" of "+p.Ref, term.String(p.cloud()+" "+name), p.credentials())
@@ -139,6 +146,9 @@ func (p *Provider) account() *term.Term {
 				return stated
 			}
 		}
+	}
+	if account := p.settingsAccount(); account != nil {
+		return account
 	}
 	return term.Labelled("account of "+p.Ref, term.String(p.cloud()), credentials).Unmarked(term.Sensitive | term.Fallible)
 }

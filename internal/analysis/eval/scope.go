@@ -21,6 +21,8 @@ type Scope struct {
 	values    map[valueName]*term.Term
 	groups    map[*config.Decl]*Group
 	providers map[string]*Provider
+	// terragrunt is set for the scope of a Terragrunt file.
+	terragrunt *unitFile
 }
 
 type valueName struct{ kind, name string }
@@ -111,6 +113,9 @@ func markIfSensitive(block *config.Block, value *term.Term) *term.Term {
 }
 
 func (s *Scope) memo(kind, name string, compute func() *term.Term) *term.Term {
+	if conceal := s.Deployment.options.Conceal; conceal != nil {
+		return memoise(s.values, valueName{kind, name}, func() *term.Term { return conceal(s.Module, kind, name, compute()) })
+	}
 	return memoise(s.values, valueName{kind, name}, compute)
 }
 

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"hash/crc32"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ const (
 type Input struct {
 	Name   string
 	Supply Supply
-	// Range is the default or the var file's line.
+	// Range is the default, the var file's line, or a Terragrunt unit's inputs.
 	Range source.Range
 	Value *term.Term
 }
@@ -39,8 +40,11 @@ type Input struct {
 // given is a value from outside the configuration.
 type given struct {
 	attr *config.Attr
-	flag *string
-	// unsure is set if a var file that does not parse may set the variable.
+	flag *layout.Input
+	// value and place are those of a Terragrunt unit's input.
+	value *term.Term
+	place source.Range
+	// unsure is set if a var file that does not parse, or a unit, may set the variable.
 	unsure bool
 }
 
@@ -48,8 +52,11 @@ type given struct {
 // expression in a Fresh deployment, these are the variables that it rests on.
 func (d *Deployment) Inputs() []Input { return d.read }
 
-// VarFiles returns the var files that the deployment loads.
+// VarFiles returns the var files that the deployment loads. It reads a unit's files too, but leaves them out.
 func (d *Deployment) VarFiles() []*config.File {
+	if d.Spec.Unit != "" {
+		d.givenValues()
+	}
 	var files []*config.File
 	for _, input := range d.allInputs() {
 		if input.File != "" {
@@ -61,14 +68,23 @@ func (d *Deployment) VarFiles() []*config.File {
 
 // allInputs returns the automatic var files and then the named inputs, the weakest first.
 func (d *Deployment) allInputs() []layout.Input {
-	var plain, auto []layout.Input
-	entries, _ := d.Tree.Dir(d.Root.Dir)
-	for _, entry := range entries {
-		if entry.Kind == source.Directory || !config.IsAutoVarFile(entry.Name) {
-			continue
+	dirs := []string{d.Root.Dir}
+	// Terragrunt copies the unit's own files over those of its source.
+	if unit := filepath.Dir(d.Spec.Unit); d.Spec.Unit != "" && unit != d.Root.Dir {
+		dirs = append(dirs, unit)
+	}
+	paths := map[string]string{}
+	for _, dir := range dirs {
+		entries, _ := d.Tree.Dir(dir)
+		for _, entry := range entries {
+			if entry.Kind != source.Directory && config.IsAutoVarFile(entry.Name) {
+				paths[entry.Name] = filepath.Join(dir, entry.Name)
+			}
 		}
-		input := layout.Input{File: filepath.Join(d.Root.Dir, entry.Name)}
-		if strings.Contains(entry.Name, ".auto.") {
+	}
+	var plain, auto []layout.Input
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		if input := (layout.Input{File: paths[name]}); strings.Contains(name, ".auto.") {
 			auto = append(auto, input)
 		} else {
 			plain = append(plain, input)
@@ -89,9 +105,15 @@ func (d *Deployment) givenValues() map[string]given {
 		return d.given
 	}
 	d.given = map[string]given{}
+	if d.Spec.Unit != "" {
+		unit := loadUnit(d.Tree, d.Spec.Unit)
+		for _, name := range slices.Sorted(maps.Keys(d.Top.Module.Variables)) {
+			d.given[name] = unit.input(name)
+		}
+	}
 	for _, input := range d.allInputs() {
 		if input.File == "" {
-			d.given[input.Name] = given{flag: &input.Value}
+			d.given[input.Name] = given{flag: &input}
 			continue
 		}
 		file := d.varFile(input.File)
@@ -147,7 +169,9 @@ func (s *Scope) rootVariable(name string, block *config.Block, constraint Constr
 	case d.options.Variables[name] != nil:
 		input.Supply, input.Value = FromFlag, d.options.Variables[name]
 	case found.flag != nil:
-		input.Supply, input.Value = FromFlag, constant.flagValue(*found.flag, block.Attr("type") != nil && !constraint.Type.IsPrimitiveType())
+		input.Supply, input.Value = FromFlag, constant.flagValue(found.flag.Value, found.flag.HCL || block.Attr("type") != nil && !constraint.Type.IsPrimitiveType())
+	case found.value != nil:
+		input.Supply, input.Range, input.Value = FromFile, found.place, throughEnvironment(found.value, block, input.Value)
 	case found.attr != nil:
 		input.Supply, input.Range, input.Value = FromFile, found.attr.Range, constant.argument(found.attr)
 		// Without a declaration, nothing says that the value is not a secret.
@@ -161,6 +185,23 @@ func (s *Scope) rootVariable(name string, block *config.Block, constraint Constr
 	input.Value = markIfSensitive(block, input.Value)
 	d.read = append(d.read, input)
 	return input.Value
+}
+
+// throughEnvironment returns a unit's input as it arrives. Terragrunt passes it as TF_VAR_name,
+// which Terraform takes for a string if the variable has no type.
+func throughEnvironment(value *term.Term, block *config.Block, unknown *term.Term) *term.Term {
+	if block.Attr("type") != nil {
+		return value
+	}
+	return value.MapBranches(func(branch *term.Term) *term.Term {
+		if text, ok := branch.AsString(); ok {
+			return term.String(text).From(branch.Origin())
+		}
+		if branch.IsSequence() || branch.IsMapping() {
+			return unknown
+		}
+		return branch
+	})
 }
 
 // flagValue reads a --var value as Terraform does: as a string, unless the variable's type is complex.

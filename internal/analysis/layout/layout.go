@@ -4,7 +4,6 @@ package layout
 import (
 	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +11,14 @@ import (
 )
 
 // Input is a var file, or else one variable's value as --var gives it.
-type Input struct{ Name, Value, File string }
+type Input struct {
+	Name, Value, File string
+	// HCL is set if Value is an expression, whatever the variable's type.
+	HCL bool
+}
+
+// UnitFile is the name of a Terragrunt unit's configuration.
+const UnitFile = "terragrunt.hcl"
 
 // Options are what the user says about deployments, for all roots.
 type Options struct {
@@ -20,6 +26,13 @@ type Options struct {
 	Workspace string
 	// Dialect is "terraform", "opentofu", or "" to tell from the files.
 	Dialect string
+	// Stated are deployments by the directory of their root. They replace those that would be found.
+	Stated map[string][]Deployment
+	// Scope holds the paths that the user asks about. Where they hold units but not their root, they pick those units.
+	Scope []string
+	// UnitSource returns the local directory that a unit's file names as its source, or "".
+	// That takes the evaluator, which lies above this package.
+	UnitSource func(tree *source.Tree, file string) string
 }
 
 // Deployment is one set of inputs of a root, and so one state.
@@ -30,12 +43,16 @@ type Deployment struct {
 	Inputs []Input
 	// Workspace is empty if it is not known.
 	Workspace string
+	// Accounts are what the settings say of provider configurations, such as aws or aws.dns.
+	Accounts map[string]string
+	// Unit is the file of a Terragrunt unit, whose inputs lie beneath all others.
+	Unit string
 }
 
 // Root is a directory that is analysed on its own.
 type Root struct {
 	Dir string
-	// Deployed is set if it has a backend or a state. Otherwise its defaults are placeholders.
+	// Deployed is set if it has a backend, a state, a unit or a stated deployment. Otherwise its defaults are placeholders.
 	Deployed bool
 	// Example is set for examples, tests and wrappers.
 	Example bool
@@ -47,6 +64,20 @@ type Root struct {
 	Others []Deployment
 }
 
+// Label names one of the root's deployments among all of a workspace, for messages.
+func (r *Root) Label(workspace string, d Deployment) string {
+	dir := source.Rel(workspace, r.Dir)
+	switch {
+	case d.Name == "" && dir == ".":
+		return "the root module"
+	case d.Name == "":
+		return dir
+	case dir == "." || d.Unit != "":
+		return d.Name
+	}
+	return dir + " (" + d.Name + ")"
+}
+
 // Layout is the immutable result of a scan.
 type Layout struct {
 	workspace string
@@ -56,6 +87,10 @@ type Layout struct {
 	callers   map[string][]string
 	linkers   map[string][]string
 	roots     map[string]*Root
+	// units are the directories of the Terragrunt units that deploy each root.
+	units map[string][]string
+	// buffered are the directories that were read with buffers.
+	buffered []string
 	// named are the variables that named var files set. Only their declarations affect the layout.
 	named map[string]bool
 }
@@ -86,6 +121,17 @@ func (l *Layout) RootsOf(dir string) []*Root {
 	return roots
 }
 
+// RootsOfUnits returns the directories of the roots that the Terragrunt units at or below paths deploy.
+func (l *Layout) RootsOfUnits(paths []string) []string {
+	var dirs []string
+	for _, dir := range slices.Sorted(maps.Keys(l.units)) {
+		if root := l.roots[dir]; root != nil && slices.ContainsFunc(root.Deployments, func(d Deployment) bool { return d.UnitIn(paths) }) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
 // DirsLoading returns the directories that load a file: its own, and those that link to it.
 func (l *Layout) DirsLoading(target string) []string {
 	return append([]string{filepath.Dir(target)}, l.linkers[target]...)
@@ -94,7 +140,7 @@ func (l *Layout) DirsLoading(target string) []string {
 // Dirs returns every directory that was scanned, those with configuration first.
 func (l *Layout) Dirs() []string {
 	dirs := slices.Sorted(maps.Keys(l.dirs))
-	for _, dir := range l.walked {
+	for _, dir := range slices.Sorted(slices.Values(l.walked)) {
 		if l.dirs[dir] == nil {
 			dirs = append(dirs, dir)
 		}
@@ -102,34 +148,11 @@ func (l *Layout) Dirs() []string {
 	return dirs
 }
 
-// Update returns the layout after changes within dirs. It is l itself if nothing that matters changed.
-func (l *Layout) Update(tree *source.Tree, dirs []string) *Layout {
-	var changed map[string]*directory
-	for _, dir := range dirs {
-		if !source.Within(l.workspace, dir) && l.dirs[dir] == nil || isSkipped(source.Rel(l.workspace, dir)) {
-			continue
-		}
-		now := readDirectory(tree, dir, l.options)
-		if reflect.DeepEqual(now.narrowed(l.named), l.dirs[dir].narrowed(l.named)) {
-			continue
-		}
-		if changed == nil {
-			changed = maps.Clone(l.dirs)
-		}
-		if changed[dir] = now; now == nil {
-			delete(changed, dir)
-		}
-	}
-	if changed == nil {
-		return l
-	}
-	return build(tree, l.options, changed, l.walked)
-}
-
 func build(tree *source.Tree, options Options, dirs map[string]*directory, walked []string) *Layout {
 	l := &Layout{
 		workspace: tree.Root(), options: options, dirs: dirs, walked: walked,
 		callers: map[string][]string{}, linkers: map[string][]string{}, roots: map[string]*Root{}, named: map[string]bool{},
+		units: map[string][]string{},
 	}
 	sorted := slices.Sorted(maps.Keys(dirs))
 	for _, dir := range sorted {
@@ -140,12 +163,31 @@ func build(tree *source.Tree, options Options, dirs map[string]*directory, walke
 			l.linkers[target] = append(l.linkers[target], dir)
 		}
 	}
+	l.findUnits(sorted)
 	l.findRoots(sorted)
-	environments := l.environments(tree, sorted)
+	environments := l.environments(sorted)
 	for dir, root := range l.roots {
-		root.Deployments, root.Others = deployments(environments[dir], dirs[dir].workspaces, options)
+		root.Deployments, root.Others = choose(tree, dir, l.found(dir, environments[dir]), options)
 	}
 	return l
+}
+
+func (l *Layout) findUnits(sorted []string) {
+	for _, dir := range sorted {
+		info := l.dirs[dir]
+		// A file that the units below it include is no unit itself.
+		included := info.isUnit && slices.ContainsFunc(l.linkers[filepath.Join(dir, UnitFile)], func(user string) bool { return source.Within(dir, user) })
+		if info.unitSource != "" && info.unitSource != dir && !included {
+			l.units[info.unitSource] = append(l.units[info.unitSource], dir)
+		}
+		if info.isUnit && info.hasConfig {
+			l.units[dir] = append(l.units[dir], dir)
+		}
+	}
+}
+
+func (l *Layout) deployed(dir string) bool {
+	return l.dirs[dir].hasBackend || len(l.dirs[dir].workspaces) > 0 || len(l.units[dir]) > 0 || l.options.Stated[dir] != nil
 }
 
 func (l *Layout) findRoots(sorted []string) {
@@ -153,8 +195,8 @@ func (l *Layout) findRoots(sorted []string) {
 	add := func(dir string) {
 		info := l.dirs[dir]
 		root := &Root{
-			Dir: dir, Deployed: info.deployed(), Idle: !info.manages,
-			Example: isExample(source.Rel(l.workspace, dir)), OpenTofu: l.options.Dialect == "opentofu",
+			Dir: dir, Deployed: l.deployed(dir), Idle: !info.manages,
+			Example: isExample(source.Rel(l.workspace, dir)) && l.options.Stated[dir] == nil, OpenTofu: l.options.Dialect == "opentofu",
 		}
 		reach(dir, l.callees, map[string]bool{}, func(module string) {
 			loaded[module] = true
@@ -164,7 +206,7 @@ func (l *Layout) findRoots(sorted []string) {
 	}
 	for _, dir := range sorted {
 		inUse := slices.ContainsFunc(l.callers[dir], func(caller string) bool { return !isExample(source.Rel(dir, caller)) })
-		if info := l.dirs[dir]; info.hasConfig && (info.deployed() || !inUse) {
+		if l.dirs[dir].hasConfig && (l.deployed(dir) || !inUse) {
 			add(dir)
 		}
 	}

@@ -17,15 +17,16 @@ type directory struct {
 	hasConfig, manages, hasBackend, openTofu bool
 	// calls are the directories of the local modules that it calls.
 	calls []string
-	// links are the targets of its configuration files that are symbolic links.
+	// links are the paths elsewhere that it rests on: the targets of its symbolic links, and what its unit includes.
 	links     []string
 	variables []string
 	// workspaces are those that have a local state.
 	workspaces []string
 	varFiles   []varFile
+	isUnit     bool
+	// unitSource is empty unless the unit's source is local.
+	unitSource string
 }
-
-func (d *directory) deployed() bool { return d.hasBackend || len(d.workspaces) > 0 }
 
 // narrowed returns the directory without the variables that no named var file sets.
 func (d *directory) narrowed(named map[string]bool) *directory {
@@ -74,43 +75,18 @@ func Scan(ctx context.Context, tree *source.Tree, options Options) (*Layout, err
 	return build(tree, options, dirs, walked), nil
 }
 
-// Rescan returns the layout after changes on disk at or below paths.
-func (l *Layout) Rescan(ctx context.Context, tree *source.Tree, paths []string) (*Layout, error) {
-	walked := slices.Clone(l.walked)
-	var dirs []string
-	for _, path := range paths {
-		// A state, a lock file or a workspace's folder changes the root that holds it.
-		for above, n := filepath.Dir(path), 0; n < 3; above, n = filepath.Dir(above), n+1 {
-			dirs = append(dirs, above)
-		}
-		dirs = append(dirs, l.linkers[path]...)
-		if !source.Within(l.workspace, path) || isSkipped(source.Rel(l.workspace, path)) {
-			continue
-		}
-		walked = slices.DeleteFunc(walked, func(dir string) bool {
-			below := source.Within(path, dir)
-			if below {
-				dirs = append(dirs, dir)
-			}
-			return below
-		})
-		if kind, _ := tree.Kind(path); path == l.workspace || (kind == source.Directory && tree.Resolve(path) == path) {
-			walk(ctx, tree, path, func(dir string) { walked, dirs = append(walked, dir), append(dirs, dir) })
-		}
-	}
-	slices.Sort(dirs)
-	next := *l.Update(tree, slices.Compact(dirs))
-	next.walked = walked
-	return &next, ctx.Err()
-}
-
 // Provisional returns dir as a root, for answers that cannot wait for a scan.
-// Its callers and environments are not known, so its defaults count as placeholders.
+// Its callers and environments are not known, so its defaults count as placeholders
+// unless its deployments are stated.
 func Provisional(tree *source.Tree, dir string, options Options) *Root {
-	root := &Root{Dir: dir, OpenTofu: options.Dialect == "opentofu"}
+	root := &Root{Dir: dir, Deployed: options.Stated[dir] != nil, OpenTofu: options.Dialect == "opentofu"}
 	entries, _ := tree.Dir(dir)
 	root.OpenTofu = root.OpenTofu || (options.Dialect == "" && saysOpenTofu(tree, dir, entries))
-	root.Deployments, _ = deployments(nil, nil, options)
+	found := options.Stated[dir]
+	if found == nil && slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Name == UnitFile }) {
+		found = []Deployment{{Unit: filepath.Join(dir, UnitFile)}}
+	}
+	root.Deployments, _ = choose(tree, dir, found, options)
 	return root
 }
 
@@ -135,21 +111,26 @@ func isSkipped(rel string) bool {
 	return false
 }
 
-// readDirectory returns nil for a directory that has neither configuration nor var files.
+// readDirectory returns nil for a directory that has no configuration, var file or unit.
 func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 	entries, _ := tree.Dir(dir)
 	info := &directory{}
 	for _, entry := range entries {
-		if entry.Kind != source.Directory && config.IsConfig(entry.Name) {
-			info.hasConfig = true
-			if entry.Kind == source.Link {
-				info.links = append(info.links, tree.Resolve(filepath.Join(dir, entry.Name)))
-			}
+		if entry.Kind == source.Directory {
+			continue
 		}
+		isConfig := config.IsConfig(entry.Name)
+		info.hasConfig, info.isUnit = info.hasConfig || isConfig, info.isUnit || entry.Name == UnitFile
+		if entry.Kind == source.Link && (isConfig || config.IsVarFile(entry.Name)) {
+			info.links = append(info.links, tree.Resolve(filepath.Join(dir, entry.Name)))
+		}
+	}
+	if info.isUnit && options.UnitSource != nil {
+		info.readUnit(tree, filepath.Join(dir, UnitFile), options)
 	}
 	info.varFiles = namedVarFiles(tree, dir, entries, info.hasConfig)
 	if !info.hasConfig {
-		if len(info.varFiles) == 0 {
+		if len(info.varFiles) == 0 && !info.isUnit {
 			return nil
 		}
 		return info
@@ -159,7 +140,11 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 	info.manages, info.hasBackend = outline.Manages, outline.HasBackend
 	info.variables = slices.Compact(slices.Sorted(slices.Values(outline.Variables)))
 	for _, from := range outline.LocalSources {
-		info.calls = append(info.calls, ModuleDir(tree, dir, from))
+		written := joinSource(dir, from)
+		info.calls = append(info.calls, tree.Resolve(written))
+		if tree.Resolve(written) != written {
+			info.links = append(info.links, written)
+		}
 	}
 	slices.Sort(info.calls)
 	info.calls = slices.Compact(info.calls)
@@ -167,9 +152,26 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 	return info
 }
 
+func (d *directory) readUnit(tree *source.Tree, file string, options Options) {
+	recording, reads := tree.Recording()
+	if written := options.UnitSource(recording, file); written != "" {
+		d.unitSource = tree.Resolve(written)
+	}
+	for _, read := range reads.Files() {
+		if read.Target != file {
+			d.links = append(d.links, read.Target)
+		}
+	}
+	slices.Sort(d.links)
+}
+
 // ModuleDir returns the directory of a local module source, as called from dir.
 func ModuleDir(tree *source.Tree, dir, from string) string {
-	return tree.Resolve(filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(from, `\`, "/"))))
+	return tree.Resolve(joinSource(dir, from))
+}
+
+func joinSource(dir, from string) string {
+	return filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(from, `\`, "/")))
 }
 
 func saysOpenTofu(tree *source.Tree, dir string, entries []source.Entry) bool {

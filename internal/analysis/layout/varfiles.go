@@ -33,7 +33,7 @@ func namedVarFiles(tree *source.Tree, dir string, entries []source.Entry, hasCon
 			continue
 		}
 		file := varFile{path: filepath.Join(dir, entry.Name)}
-		if hasWord(file.stem(), "example", "sample", "template", "dist") {
+		if hasWord(file.stem(), "example", "sample", "template", "dist", "backend") {
 			continue
 		}
 		parsed := config.ParseVarFile(tree.File(file.path))
@@ -54,81 +54,15 @@ func hasWord(name string, words ...string) bool {
 		func(word string) bool { return slices.Contains(words, word) })
 }
 
-// environments gives each named var file to its roots, and layers each root's files.
-func (l *Layout) environments(tree *source.Tree, sorted []string) map[string][]environment {
-	var files []varFile
-	for _, dir := range sorted {
-		for _, file := range l.dirs[dir].varFiles {
-			files = append(files, file)
-			for _, name := range file.names {
-				l.named[name] = true
-			}
-		}
-	}
-	if len(files) == 0 {
-		return nil
-	}
-	declaring := map[string][]string{}
-	for dir, root := range l.roots {
-		if root.Idle {
-			continue
-		}
-		// Read afresh: Update does not track variables that no var file set at the time.
-		for _, name := range config.ReadOutline(tree, dir, root.OpenTofu).Variables {
-			if l.named[name] {
-				declaring[name] = append(declaring[name], dir)
-			}
-		}
-	}
-	owned := map[string][]varFile{}
-	for _, file := range files {
-		for _, dir := range l.owners(file, declaring) {
-			owned[dir] = append(owned[dir], file)
-		}
-	}
-	environments := map[string][]environment{}
-	for dir, own := range owned {
-		environments[dir] = layer(dir, own)
-	}
-	return environments
-}
-
-// owners returns the nearest roots that declare a file's variables.
-func (l *Layout) owners(file varFile, declaring map[string][]string) []string {
-	declared := map[string]int{}
-	for _, name := range file.names {
-		for _, dir := range declaring[name] {
-			declared[dir]++
-		}
-	}
-	folder := filepath.Dir(file.path)
-	for near := folder; source.Within(l.workspace, near); near = filepath.Dir(near) {
-		var byName, byVariables []string
-		for dir, count := range declared {
-			switch {
-			case dir == near:
-				return []string{dir}
-			case !source.Within(near, dir) || isExample(source.Rel(folder, dir)):
-			case filepath.Base(dir) == file.stem() || filepath.Base(dir) == filepath.Base(folder):
-				byName = append(byName, dir)
-			case 2*count > len(file.names) || isCommon(file):
-				byVariables = append(byVariables, dir)
-			}
-		}
-		if len(byName) > 0 {
-			return byName
-		}
-		// A file inside a module is not for the roots around that module.
-		if len(byVariables) > 0 || (l.dirs[near] != nil && l.dirs[near].manages) || near == l.workspace {
-			return byVariables
-		}
-	}
-	return nil
-}
-
 // isCommon reports whether a file's name says that it goes beneath others.
-func isCommon(file varFile) bool {
-	return slices.Contains([]string{"common", "shared", "global", "globals", "base", "defaults", "all", "secret", "secrets"}, strings.ToLower(file.stem()))
+func isCommon(stem string) bool {
+	return slices.Contains([]string{"common", "shared", "global", "globals", "base", "defaults", "all", "secret", "secrets"}, strings.ToLower(stem))
+}
+
+// accompanies reports whether f only adds to another file of its folder, as prod.secrets does to prod.
+func (f varFile) accompanies(other varFile) bool {
+	rest, found := strings.CutPrefix(f.stem(), other.stem())
+	return found && len(rest) > 1 && strings.Contains("._-", rest[:1]) && isCommon(rest[1:])
 }
 
 // layer turns the var files of one root into environments. In an environment's own folder files
@@ -137,7 +71,7 @@ func layer(root string, files []varFile) []environment {
 	common, specific := map[string][]varFile{}, map[string][]varFile{}
 	for _, file := range files {
 		folder := filepath.Dir(file.path)
-		if isCommon(file) || config.IsAutoVarFile(filepath.Base(file.path)) {
+		if (isCommon(file.stem()) && file.stem() != filepath.Base(root)) || config.IsAutoVarFile(filepath.Base(file.path)) {
 			common[folder] = append(common[folder], file)
 		} else {
 			specific[folder] = append(specific[folder], file)
@@ -169,7 +103,10 @@ func layer(root string, files []varFile) []environment {
 			continue
 		}
 		for _, file := range own {
-			environments = append(environments, environment{file.stem(), append(slices.Clone(beneath), file)})
+			if !slices.ContainsFunc(own, file.accompanies) {
+				companions := slices.DeleteFunc(slices.Clone(own), func(other varFile) bool { return !other.accompanies(file) })
+				environments = append(environments, environment{file.stem(), slices.Concat(beneath, companions, []varFile{file})})
+			}
 		}
 	}
 	return distinguish(environments, root)
@@ -181,12 +118,16 @@ func isCollection(folder string) bool {
 		strings.ToLower(filepath.Base(folder)))
 }
 
-// addUp reports whether no two files set one variable, apart from the root's own, which overrides.
+// addUp reports whether no file is named as an environment of its own, and no two set one
+// variable, apart from the root's own, which overrides.
 func addUp(files []varFile, root string) bool {
 	seen := map[string]bool{}
 	for _, file := range files {
 		if file.stem() == filepath.Base(root) {
 			continue
+		}
+		if isStage(file.stem()) && file.stem() != filepath.Base(filepath.Dir(file.path)) {
+			return false
 		}
 		for _, name := range file.names {
 			if seen[name] {

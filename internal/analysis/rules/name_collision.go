@@ -183,6 +183,8 @@ func consequence(a, b *identity.Claim) (Severity, string) {
 		return Error, "The apply succeeds, and each silently overwrites the other's settings."
 	case catalog.Adopts:
 		return Warning, "Both end up managing one object: settings that differ fail or flap, and destroying either deletes it."
+	case catalog.Separate:
+		return Warning, "The apply makes two objects, which your convention in .tfls-ext.hcl cannot tell apart."
 	case catalog.Shared:
 		return Warning, "This works until either is destroyed, which takes the object from the other too."
 	default:
