@@ -40,7 +40,7 @@ type Options struct {
 	// Conceal may mark the value of a var, local or output as sensitive.
 	Conceal func(module *config.Module, kind, name string, value *term.Term) *term.Term
 	// Decide may settle a condition, by returning term.True or term.False.
-	Decide func(module *config.Module, condition hclsyntax.Expression) *term.Term
+	Decide func(scope *Scope, condition hclsyntax.Expression) *term.Term
 }
 
 // Deployment is a root with one set of inputs.

@@ -274,10 +274,21 @@ func zip(keys, values []*term.Term) *term.Term {
 	return term.NewObject(attrs).From(shape)
 }
 
+// condition evaluates a condition, any operand of which Options.Decide may settle.
 func (f frame) condition(expr hclsyntax.Expression) *term.Term {
-	if decide := f.scope.Deployment.options.Decide; decide != nil {
-		if decided := decide(f.scope.Module, expr); decided != nil {
-			return decided
+	decide := f.scope.Deployment.options.Decide
+	if decide == nil {
+		return f.eval(expr)
+	}
+	if decided := decide(f.scope, expr); decided != nil {
+		return decided
+	}
+	switch e := config.Unwrap(expr).(type) {
+	case *hclsyntax.UnaryOpExpr:
+		return unary(e.Op, f.condition(e.Val))
+	case *hclsyntax.BinaryOpExpr:
+		if e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr {
+			return binary(e.Op, f.condition(e.LHS), f.condition(e.RHS))
 		}
 	}
 	return f.eval(expr)

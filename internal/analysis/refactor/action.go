@@ -49,6 +49,8 @@ type Proposal struct {
 	// Notes are the assumptions and warnings that the user must see.
 	Notes  []string
 	Intent Intent
+	// Rehearsal, if set, is proved first: the same edit without the change of values that this one intends.
+	Rehearsal *Proposal
 }
 
 // Change is a proved set of edits.

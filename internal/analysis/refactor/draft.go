@@ -44,6 +44,20 @@ func (d *Draft) InsertBefore(at source.Range, lines string) {
 	d.Replace(at.File.Range(start, start), lines)
 }
 
+// InsertAbove adds a top-level block before another, and before the comment lines that belong to it.
+func (d *Draft) InsertAbove(block *config.Block, text string) {
+	file := block.Range.File
+	line := file.LineOf(block.Range.Start)
+	if file.Line(line).Start != block.Range.Start {
+		d.InsertAfter(block, text)
+		return
+	}
+	for line > 0 && (strings.HasPrefix(file.Line(line-1).Text(), "#") || strings.HasPrefix(file.Line(line-1).Text(), "//")) {
+		line--
+	}
+	d.InsertBefore(file.Line(line), format(text)+"\n")
+}
+
 // InsertAfter adds a top-level block after another.
 func (d *Draft) InsertAfter(block *config.Block, text string) {
 	file := block.Range.File

@@ -54,6 +54,11 @@ func (i Intent) variants(d *project.Deployment) []Variant {
 // Prove applies a proposal to a scratch copy, and checks it in every deployment that it reaches:
 // each object of each baseline lands where it is claimed, no value changes, and nothing new fails.
 func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change, error) {
+	if proposal.Rehearsal != nil {
+		if _, err := Prove(ctx, p, proposal.Rehearsal); err != nil {
+			return nil, err
+		}
+	}
 	changes, err := proposal.Draft.Changes()
 	if err != nil {
 		return nil, err

@@ -1,4 +1,179 @@
 package rules
 
-// IndexShift is not written yet.
-var IndexShift = &Rule{Name: "index-shift", Run: func(*Pass) {}}
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// IndexShift reports a count whose instances take their values by position in a list.
+var IndexShift = &Rule{
+	Name:    "index-shift",
+	Summary: "A count over a list, where removing one element changes the instances after it",
+	Doc: `With ` + "`count`" + `, an instance is known by its position. Remove the first element of the list, and every
+later instance gets its neighbour's values: users, subnets and databases are replaced, and so is all that follows them.
+No ` + "`moved`" + ` block can repair that while the ` + "`count`" + ` stays.
+
+| Severity | When |
+|---|---|
+| warning | The count is the length of a list that people edit, and the block takes values by ` + "`count.index`" + `. |
+| error | The list has been edited against the baseline, so that instances shift in the next plan. Appending, or dropping the last element, shifts nothing. |
+| info | A provider computes the list. |
+
+Toggles, plain numbers and data sources are no hazard. The fix is to [convert the block to ` + "`for_each`" + `](../for-each.md),
+which also works after the list has been edited.`,
+	Avoid: `locals {
+  users = ["mara", "ari", "zoe"]
+}
+
+resource "aws_iam_user" "team" {
+  count = length(local.users)
+  name  = local.users[count.index]
+}
+`,
+	Prefer: `locals {
+  users = ["mara", "ari", "zoe"]
+}
+
+resource "aws_iam_user" "team" {
+  for_each = toset(local.users)
+  name     = each.value
+}
+`,
+	Run: runIndexShift,
+}
+
+func runIndexShift(p *Pass) {
+	done, histories := map[*config.Module]bool{}, histories{}
+	for node := range p.Top.All() {
+		if node.Remote || done[node.Module] {
+			continue
+		}
+		done[node.Module] = true
+		counts := positionalCounts(node.Module)
+		for i := 0; len(counts) > 0 && i < len(p.Deployments); i++ {
+			d := p.Deployments[i]
+			scopes := d.ScopesOf(node.Module.Dir)
+			for _, c := range counts {
+				h := hazard{c, d, scopes, node.Path.Join(c.Decl.Step)}
+				if finding, shifted := h.shift(histories); shifted {
+					p.Report(d, finding)
+				} else if finding, found := h.finding(counts); found {
+					p.Report(nil, finding)
+				}
+			}
+		}
+	}
+}
+
+// positionalCounts returns the resources and module calls that count over a list and take values by position.
+func positionalCounts(module *config.Module) []*positions.Count {
+	var counts []*positions.Count
+	for _, decl := range module.Decls {
+		if (decl.Step.Mode != address.Managed && decl.Step.Mode != address.Module) || !positions.OverList(module, decl) {
+			continue
+		}
+		c := positions.Of(module, decl)
+		if c.Form == positions.Plain || len(c.Uses) == 0 {
+			continue
+		}
+		if call, ok := c.List.Resolve(module).Node.(*hclsyntax.FunctionCallExpr); !ok || call.Name != "range" {
+			counts = append(counts, c)
+		}
+	}
+	return counts
+}
+
+// hazard is one counted block in one deployment.
+type hazard struct {
+	*positions.Count
+	d      *project.Deployment
+	scopes []*eval.Scope
+	static address.Address
+}
+
+func (h hazard) finding(all []*positions.Count) (Finding, bool) {
+	longest, computed, positional := 0, len(h.scopes) > 0, len(h.scopes) == 0
+	for _, scope := range h.scopes {
+		list := h.Elements(scope).Assume(term.True)
+		if list.IsSequence() {
+			longest = max(longest, len(list.Args))
+		}
+		computed, positional = computed && h.isComputed(list), positional || h.takesByPosition(scope, list)
+	}
+	finding := Finding{Severity: Warning, Range: h.Decl.Attr("count").Range, Addresses: []string{h.static.String()}}
+	finding.Message = fmt.Sprintf("%s takes its values by position in %s", h.Decl.Step, h.List.Name())
+	if h.Leader != nil {
+		finding.Message = fmt.Sprintf("%s follows %s by position in %s", h.Decl.Step, h.Leader.Decl.Step, h.List.Name())
+	}
+	switch {
+	case computed:
+		finding.Severity = Info
+		finding.Message += ", which a provider computes. If an element leaves or the order changes, the instances after it are changed or replaced."
+	case longest > 1 && h.Form == positions.Length:
+		finding.Message += fmt.Sprintf(". Removing the first element would also change or replace %s.", Count(longest-1, "other instance"))
+	default:
+		finding.Message += ". Removing an element would change or replace every instance after it."
+	}
+	finding.Message += h.companions(all)
+	return finding, positional
+}
+
+// takesByPosition is false if the block only cycles through lists of another length, or looks into a map.
+func (h hazard) takesByPosition(scope *eval.Scope, list *term.Term) bool {
+	if list.IsMapping() {
+		return false
+	}
+	return slices.ContainsFunc(h.Uses, func(use positions.Use) bool {
+		if h.Takes(use.Collection) != positions.Other {
+			return true
+		}
+		if sibling := use.Collection.Block(h.Module); sibling != nil {
+			return positions.Of(h.Module, sibling).Form != positions.Plain
+		}
+		other := scope.Eval(use.Collection.Node)
+		if other.IsSequence() && list.IsSequence() {
+			return len(other.Args) == len(list.Args) && len(list.Args) > 0
+		}
+		return other.Kind != term.Error && !other.IsMapping() && (!other.Has(term.Computed) || h.Leader != nil)
+	})
+}
+
+func (h hazard) isComputed(list *term.Term) bool {
+	if list.Kind == term.Cond {
+		return h.isComputed(list.Args[1]) || h.isComputed(list.Args[2])
+	}
+	if !list.IsSequence() {
+		return list.Has(term.Computed)
+	}
+	// People edit a list that is written out, whatever its elements are.
+	_, written := h.List.Resolve(h.Module).Node.(*hclsyntax.TupleConsExpr)
+	return !written && len(list.Args) > 0 && !slices.ContainsFunc(list.Parts(), func(element *term.Term) bool {
+		return element.IsMapping() || (!element.Has(term.FromResource) && element.Kind != term.Ref)
+	})
+}
+
+// companions names the other blocks that shift with this one.
+func (h hazard) companions(all []*positions.Count) string {
+	var names []string
+	for _, other := range all {
+		if other != h.Count && other.Positions() == h.Positions() && (h.Leader == nil || other.Decl != h.Leader.Decl) {
+			names = append(names, other.Decl.Step.String())
+		}
+	}
+	switch len(names) {
+	case 0:
+		return ""
+	case 1:
+		return " " + names[0] + " follows the same positions."
+	}
+	return " " + List(names) + " follow the same positions."
+}

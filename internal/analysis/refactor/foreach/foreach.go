@@ -1,0 +1,168 @@
+// Package foreach converts count to for_each, with the moved blocks and rewritten references
+// that make the next plan change nothing.
+package foreach
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+)
+
+const title = "Convert count to for_each"
+
+// Options are the user's choices.
+type Options struct {
+	// Key is the attribute that keys a list of objects.
+	Key string
+	// NeverApplied leaves out the moved blocks.
+	NeverApplied bool
+}
+
+// conversion is one plan: which blocks, by which keys, with which moves.
+type conversion struct {
+	*family
+	project *project.Project
+	options Options
+	sites   []*site
+	keying  keying
+	moves   *moveSet
+	notes   []string
+}
+
+// maxOtherKeys bounds the actions for other attributes of a list of objects.
+const maxOtherKeys = 4
+
+// Actions returns the conversions on offer for a block, the best first. It has none if the block indexes no list.
+func Actions(p *project.Project, module *config.Module, decl *config.Decl) []refactor.Action {
+	if c := positions.Of(module, decl); c == nil || c.List.Node == nil || len(c.Uses) == 0 {
+		return nil
+	}
+	best, keys, err := plan(p, module, decl, Options{})
+	if errors.Is(err, errCycles) {
+		return nil
+	}
+	var actions []refactor.Action
+	if err == nil {
+		actions = append(actions, best)
+	}
+	for _, key := range keys[:min(len(keys), maxOtherKeys)] {
+		if other, _, err := plan(p, module, decl, Options{Key: key}); err == nil {
+			other.Risk = refactor.Decision
+			actions = append(actions, other)
+		}
+	}
+	if len(actions) > 0 {
+		return actions
+	}
+	actions = []refactor.Action{refactor.Refused(title, err)}
+	if unapplied, _, err := plan(p, module, decl, Options{NeverApplied: true}); err == nil {
+		actions = append(actions, unapplied)
+	}
+	return actions
+}
+
+// Convert returns the conversion that the user asked for.
+func Convert(p *project.Project, module *config.Module, decl *config.Decl, options Options) (*refactor.Proposal, error) {
+	action, _, err := plan(p, module, decl, options)
+	if err != nil {
+		return nil, err
+	}
+	return action.Propose()
+}
+
+// plan converts all blocks over the list, or, if one of those cannot be, only those that are tied to this one.
+// It also returns the other attributes that could be the key.
+func plan(p *project.Project, module *config.Module, decl *config.Decl, options Options) (refactor.Action, []string, error) {
+	if err := refactor.RequireWhole(p.Tree, module); err != nil {
+		return refactor.Action{}, nil, err
+	}
+	all, tied, err := families(module, decl)
+	if err != nil {
+		return refactor.Action{}, nil, err
+	}
+	c := &conversion{family: all, project: p, options: options}
+	action, err := c.action()
+	if err != nil && len(tied.members) < len(all.members) {
+		left := slices.DeleteFunc(all.names(), func(name string) bool { return slices.Contains(tied.names(), name) })
+		c = &conversion{family: tied, project: p, options: options}
+		c.notes = []string{fmt.Sprintf("Left with count: %s (%v).", rules.List(left), err)}
+		action, err = c.action()
+	}
+	return action, c.keying.others, err
+}
+
+func (c *conversion) action() (refactor.Action, error) {
+	for _, step := range []func() error{c.checkSyntax, c.survey, c.chooseKeys, c.findMoves} {
+		if err := step(); err != nil {
+			return refactor.Action{}, err
+		}
+	}
+	proposal, err := c.propose()
+	if err != nil {
+		return refactor.Action{}, err
+	}
+	action := refactor.Action{Title: title, Propose: func() (*refactor.Proposal, error) { return proposal, nil }}
+	if c.keying.field != "" {
+		action.Title += ", keyed by " + c.keying.field
+	}
+	if more := len(c.members) - 1; more > 0 {
+		action.Title += ", with " + rules.Count(more, "more block")
+	}
+	switch {
+	case c.options.NeverApplied:
+		action.Title, action.Risk = action.Title+" (no moved blocks: only for code that was never applied)", refactor.Decision
+	case len(c.moves.assumptions) > 0:
+		action.Title, action.Risk = action.Title+" (assumes that "+strings.Join(c.moves.assumptions, ", and that ")+")", refactor.Assuming
+	default:
+		action.Title += " (keys from " + c.moves.origin() + ")"
+	}
+	return action, nil
+}
+
+func (c *conversion) propose() (*refactor.Proposal, error) {
+	w := newWriter(c, c.moves.today)
+	proposal, err := w.write()
+	if err != nil {
+		return nil, err
+	}
+	// The objects were made with the baseline's positions, so those are the ones to keep.
+	if w.froze && c.moves.positionsDiffer() {
+		rehearsal := proposal
+		if proposal, err = newWriter(c, c.moves.frozenPositions()).write(); err != nil {
+			return nil, err
+		}
+		proposal.Rehearsal, proposal.Intent.Alters = rehearsal, anything
+		proposal.Notes = append(proposal.Notes, "The numbers are the positions as last applied, not those in the edited list.")
+	}
+	proposal.Notes = slices.Concat(c.summary(), proposal.Notes)
+	return proposal, nil
+}
+
+func (c *conversion) summary() []string {
+	var notes []string
+	if len(c.members) > 1 {
+		notes = append(notes, "Converted together, since they follow the same positions: "+strings.Join(c.names(), ", ")+".")
+	}
+	if c.options.NeverApplied {
+		notes = append(notes, "No moved blocks were written. Wherever this has been applied, every instance will be destroyed and created again.")
+	} else {
+		notes = append(notes, "The keys are from "+c.moves.origin()+".")
+	}
+	for _, assumption := range c.moves.assumptions {
+		notes = append(notes, "This assumes that "+assumption+". If not, give the applied value with --var, --var-file or --state.")
+	}
+	if c.moves.inCallers {
+		notes = append(notes, "The moved blocks are in the callers of the module. Callers outside this workspace need their own, or they will destroy and create every instance.")
+	}
+	if c.lead.Form == positions.Plain {
+		notes = append(notes, "The list now decides which instances exist, in place of the number.")
+	}
+	return append(notes, c.notes...)
+}

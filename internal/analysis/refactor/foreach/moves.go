@@ -1,0 +1,252 @@
+package foreach
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// findMoves works out, at each site, which key the object at each index belongs to.
+func (c *conversion) findMoves() error {
+	c.moves = newMoveSet()
+	for _, s := range c.sites {
+		for _, list := range s.lists {
+			keys, _ := c.keysOf(list)
+			c.moves.noteToday(keys, s.where())
+		}
+	}
+	if c.options.NeverApplied {
+		return nil
+	}
+	histories := map[[2]any]*positions.Applied{}
+	for _, s := range c.sites {
+		if c.isLibrary(s.original) && len(c.lead.List.Variables(c.module)) > 0 {
+			continue
+		}
+		for _, b := range s.original.Baselines() {
+			applied := func(b *baseline.Baseline) *positions.Applied {
+				key := [2]any{s.d, b}
+				if histories[key] == nil {
+					histories[key] = positions.NewApplied(s.d, b, s.options)
+				}
+				return histories[key]
+			}
+			if err := c.movesAt(s, b, applied); err != nil {
+				return err
+			}
+		}
+	}
+	c.moves.fillGaps()
+	if len(c.moves.blocks) == 0 && !c.moves.sawState && len(c.lead.List.Variables(c.module)) > 0 {
+		return refactor.Refuse("%s is empty in every file here, so the real keys must be elsewhere. %s", c.lead.List.Name(), supplyKeys)
+	}
+	return nil
+}
+
+func (c *conversion) movesAt(s *site, b *baseline.Baseline, applied func(*baseline.Baseline) *positions.Applied) error {
+	held, err := c.heldKeys(s, b, applied)
+	if err != nil {
+		return err
+	}
+	c.moves.sawState = c.moves.sawState || b.Kind == baseline.State
+	var today [][]string
+	for _, list := range s.lists {
+		keys, known := c.keysOf(list)
+		if known {
+			today = append(today, keys)
+		} else if b.Kind != baseline.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, applied(b))) {
+			return refactor.Refuse("the keys are not known in %s: %s is %s. %s", s.where(), c.lead.List.Name(), list, supplyKeys)
+		} else {
+			c.moves.fromState(s, list, held)
+		}
+	}
+	if len(held) == 0 && !slices.ContainsFunc(today, func(keys []string) bool { return len(keys) > 0 }) {
+		return c.checkEmpty(s, b)
+	}
+	home, path, err := c.home(s.scope)
+	if err != nil {
+		return err
+	}
+	c.moves.inCallers = c.moves.inCallers || len(path) > 0
+	c.noteOrigin(s, b, len(held) > 0)
+	for _, member := range c.members {
+		if member.Decl.Step.Mode != address.Managed && member.Decl.Step.Mode != address.Module {
+			continue
+		}
+		block := c.moves.block(home.Module, path.Join(member.Decl.Step))
+		witness := witness{where: s.where(), baseline: b.Label}
+		for _, index := range slices.Sorted(maps.Keys(held[member])) {
+			if err := block.bind(index, held[member][index], witness); err != nil {
+				return err
+			}
+		}
+		for _, keys := range today {
+			if len(held[member]) > 0 || b.Kind == baseline.State {
+				block.spare = append(block.spare, keys)
+			} else if err := block.bindAll(keys, witness); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkEmpty refuses a default that is only a placeholder for the real list.
+func (c *conversion) checkEmpty(s *site, b *baseline.Baseline) error {
+	if b.Kind == baseline.State || s.d.Root.Example || len(s.lists) != 1 || s.lists[0].Origin().Defaults == 0 || !s.forced {
+		return nil
+	}
+	return refactor.Refuse("%s is empty in %s only by a variable's default, so the real keys must be elsewhere. %s", c.lead.List.Name(), s.where(), supplyKeys)
+}
+
+func (c *conversion) hasObjects(s *site, applied *positions.Applied) bool {
+	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(applied.Held(m, s.scope, c.keying.field)) > 0 })
+}
+
+// gone stands for the key of an object whose element has left the list, and is not known.
+const gone = "\x00gone"
+
+// heldKeys returns the key of each object that the baseline has, by member and index. It is empty for
+// a baseline that equals the files, or that does not tell: today's list is then taken as applied.
+func (c *conversion) heldKeys(s *site, b *baseline.Baseline, applied func(*baseline.Baseline) *positions.Applied) (map[*positions.Count]map[int]string, error) {
+	if b.Unchanged {
+		return nil, nil
+	}
+	keys, shared := map[*positions.Count]map[int]string{}, map[int]string{}
+	var untold []func() bool
+	for _, member := range c.members {
+		for _, held := range applied(b).Held(member, s.scope, c.keying.field) {
+			if keys[member] == nil {
+				keys[member] = map[int]string{}
+			}
+			key, known := c.keyOf(held.Element)
+			switch {
+			case known:
+				keys[member][held.Index], shared[held.Index] = key, key
+			case held.Gone:
+				keys[member][held.Index] = gone
+				if _, told := shared[held.Index]; !told {
+					shared[held.Index] = gone
+				}
+			default:
+				// A follower's objects say nothing of the list, but were made with their leader's.
+				untold = append(untold, func() (told bool) {
+					keys[member][held.Index], told = shared[held.Index]
+					return told
+				})
+			}
+		}
+	}
+	if !slices.ContainsFunc(untold, func(resolve func() bool) bool { return !resolve() }) {
+		return keys, nil
+	}
+	return c.untoldKeys(s, b, keys, applied)
+}
+
+// untoldKeys falls back on the last commit, or on today's list, for objects that do not show their element.
+func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*positions.Count]map[int]string, applied func(*baseline.Baseline) *positions.Applied) (map[*positions.Count]map[int]string, error) {
+	refusal := refactor.Refuse("%s does not show which element of %s each object of %s was made from, and the list may have changed since. "+
+		"Convert with the list as it was applied, and name that commit with --base", b.Label, c.lead.List.Name(), s.where())
+	if len(s.lists) != 1 {
+		return nil, refusal
+	}
+	today, known := c.keysOf(s.lists[0])
+	if !known {
+		return nil, nil
+	}
+	if b.Kind != baseline.State {
+		return nil, refusal
+	}
+	var committed map[*positions.Count]map[int]string
+	if old := s.original.Owner.Old(); len(old) > 0 {
+		committed, _ = c.heldKeys(s, old[0].Baseline(s.d.Spec), applied)
+	}
+	for member, indices := range objects {
+		assumed := committed[member]
+		if len(assumed) != len(indices) {
+			assumed = maps.Collect(slices.All(today))
+		}
+		if !slices.Equal(slices.Sorted(maps.Keys(assumed)), slices.Sorted(maps.Keys(indices))) {
+			return nil, refusal
+		}
+		objects[member] = assumed
+	}
+	c.moves.assume(fmt.Sprintf("%s was applied in this order, which %s does not show", c.lead.List.Name(), b.Label))
+	return objects, nil
+}
+
+// home returns the innermost module instance that settles the list, and the path from there.
+// Its moved blocks then hold for whoever calls it.
+func (c *conversion) home(scope *eval.Scope) (*eval.Scope, address.Address, error) {
+	var path address.Address
+	variables := c.lead.List.Variables(c.module)
+	for len(variables) > 0 && scope.Call != nil {
+		call := scope.Call
+		if call.Key.Kind == address.UnknownKey {
+			return nil, nil, refactor.Refuse("each instance of %s needs moved blocks of its own, and its keys are not known in %s. %s",
+				call.Address().Static(), scope.Deployment.Label(), supplyKeys)
+		}
+		var passed []string
+		for _, name := range append(variables, "count", "for_each") {
+			if attr := call.Decl.Attr(name); attr != nil {
+				passed = append(passed, positions.Whole(attr).Variables(call.Scope.Module)...)
+			}
+		}
+		scope, path, variables = call.Scope, address.Address{call.Address().Last()}.Join(path...), passed
+	}
+	return scope, path, nil
+}
+
+// noteOrigin records where the keys of a site came from, and what that assumes.
+func (c *conversion) noteOrigin(s *site, b *baseline.Baseline, held bool) {
+	if held || b.Kind != baseline.State {
+		c.moves.addOrigin(b.Label)
+	}
+	if b.Kind == baseline.State && held {
+		return
+	}
+	fresh := s.d.Fresh(s.options)
+	scope := fresh.Scope
+	if s.scope.Call != nil {
+		scope = fresh.Instance(s.scope.Address()).Child()
+	}
+	// What was read to reach the module instance does not make the list.
+	reached := len(fresh.Inputs())
+	list := c.lead.Elements(scope)
+	for i, input := range fresh.Inputs() {
+		switch {
+		case input.Supply == eval.FromDefault && input.Value.Origin().Defaults&list.Origin().Defaults != 0:
+			c.moves.assume("the default of var." + input.Name + " is what was applied")
+		case i < reached:
+		case input.Supply == eval.FromFile:
+			c.moves.addOrigin(s.d.Tree.Rel(input.Range.File.Path))
+		case input.Supply == eval.FromFlag:
+			c.moves.addOrigin("--var " + input.Name)
+		}
+	}
+}
+
+// fromState remembers the list that a state's objects spell out, to prove the edit with.
+func (m *moveSet) fromState(s *site, unknown *term.Term, held map[*positions.Count]map[int]string) {
+	merged := map[int]string{}
+	for _, keys := range held {
+		maps.Copy(merged, keys)
+	}
+	var keys []string
+	for index := range len(merged) {
+		key, present := merged[index]
+		if !present || key == gone {
+			key = fmt.Sprintf("element-%d", index)
+		}
+		keys = append(keys, key)
+	}
+	m.stored[storedList{s.original.Label(), unknown.Hash()}] = keys
+	m.noteToday(keys, s.where())
+}

@@ -1,0 +1,164 @@
+package foreach
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// replacing returns a visitor that emits an edit for each outermost expression that must change.
+func (w *writer) replacing(emit func(source.Edit)) func(config.Site) bool {
+	return func(site config.Site) bool {
+		if !site.IsEvaluated() && site.Attr.Name != "iterator" {
+			return false
+		}
+		if len(site.Blocks) == 1 && site.Attr.Name == "count" && w.enclosing(site) != nil {
+			return false
+		}
+		if site.Attr.JSON {
+			if step, _, ok := site.Target(); ok && w.member(step) != nil && site.Attr.Name != "depends_on" {
+				w.refuse("%s is referred to in JSON syntax at %s, which is not rewritten. Move that block to a .tf file", step, w.project.Tree.Where(site.Range()))
+			}
+			return true
+		}
+		text := w.inside(site)
+		if text == "" {
+			text = w.reference(site)
+		}
+		if text != "" && text != site.Range().Text() {
+			emit(source.Edit{Range: site.Range(), Text: text})
+		}
+		return text == ""
+	}
+}
+
+// textOf returns the rewritten text of an expression at or below a site.
+func (w *writer) textOf(site config.Site, expr hclsyntax.Expression) string {
+	return w.textWithin(site, expr, site.Attr.RangeOf(expr.Range()))
+}
+
+func (w *writer) textWithin(site config.Site, expr hclsyntax.Expression, span source.Range) string {
+	var edits []source.Edit
+	site.WalkBelow(expr, w.replacing(func(edit source.Edit) { edits = append(edits, edit) }))
+	slices.SortFunc(edits, func(a, b source.Edit) int { return a.Range.Compare(b.Range) })
+	text, err := source.Apply(span, edits)
+	w.err = cmp.Or(w.err, err)
+	return text
+}
+
+// listed returns the member whose instances an expression lists: x, or x[*].id with its splat.
+func (w *writer) listed(site config.Site, expr hclsyntax.Expression) (*positions.Count, *hclsyntax.SplatExpr) {
+	expr = config.Unwrap(expr)
+	splat, _ := expr.(*hclsyntax.SplatExpr)
+	if splat != nil {
+		expr = config.Unwrap(splat.Source)
+	}
+	site.Path = append(slices.Clip(site.Path), expr)
+	if step, length, ok := site.Target(); ok && length == len(expr.(*hclsyntax.ScopeTraversalExpr).Traversal) {
+		return w.member(step), splat
+	}
+	return nil, nil
+}
+
+// rest returns what a splat takes from each instance: the .id of x[*].id.
+func (w *writer) rest(site config.Site, splat *hclsyntax.SplatExpr) string {
+	if splat == nil {
+		return ""
+	}
+	return w.textWithin(site, splat.Each, site.Attr.RangeOf(hcl.Range{Start: splat.MarkerRange.End, End: splat.Range().End}))
+}
+
+// reference rewrites a reference to a member so that it keeps its value, order and type. It returns "" for other expressions.
+func (w *writer) reference(site config.Site) string {
+	node := site.Node()
+	if collection, index, ok := positions.Indexing(node); ok {
+		if member, splat := w.listed(site, collection); member != nil {
+			return member.Decl.Step.String() + w.subscript(site, index) + w.rest(site, splat)
+		}
+	}
+	if argument, ok := (positions.Expr{Attr: site.Attr, Node: node}).Argument("length"); ok {
+		if member, _ := w.listed(site, argument.Node); member != nil {
+			return "length(" + member.Decl.Step.String() + ")"
+		}
+	}
+	if config.Unwrap(node) != node {
+		return ""
+	}
+	if member, splat := w.listed(site, node); member != nil {
+		if isStatic(site) {
+			return member.Decl.Step.String()
+		}
+		return w.ordered(member, w.rest(site, splat))
+	}
+	if step, length, ok := site.Target(); ok && w.member(step) != nil {
+		return w.literalIndex(site, step, length)
+	}
+	return ""
+}
+
+// isStatic reports whether a site takes only addresses.
+func isStatic(site config.Site) bool {
+	if len(site.Blocks) == 0 {
+		return false
+	}
+	switch block := site.Blocks[len(site.Blocks)-1].Type; site.Attr.Name {
+	case "depends_on", "replace_triggered_by", "expect_failures":
+		return true
+	case "to":
+		return block == "import"
+	case "target":
+		return site.Blocks[0].Type == "run" || block == site.Blocks[0].Type && len(site.Blocks[0].Labels) == 0
+	}
+	return false
+}
+
+// subscript returns the [key] that picks what x[index] or element(x, index) picked.
+func (w *writer) subscript(site config.Site, index hclsyntax.Expression) string {
+	if w.isIndex(site, index) {
+		return "[each.key]"
+	}
+	if isStatic(site) && site.Attr.Name != "to" {
+		w.refuse("%s at %s picks an instance by position, and may refer to no list. Convert that block first, or name the whole resource there",
+			site.Attr.Name, w.project.Tree.Where(site.Range()))
+	}
+	position := w.textOf(site, index)
+	if _, wraps := site.Node().(*hclsyntax.FunctionCallExpr); wraps {
+		return "[" + w.key("element("+w.elements()+", "+position+")") + "]"
+	}
+	return "[" + w.key(w.elements()+"["+position+"]") + "]"
+}
+
+// literalIndex rewrites x[0].id, whose index is part of the reference.
+func (w *writer) literalIndex(site config.Site, step address.Step, length int) string {
+	traversal, _ := site.Reference()
+	subscript, isIndex := traversal[length].(hcl.TraverseIndex)
+	key, _ := address.KeyOf(subscript.Key)
+	if number, err := strconv.Atoi(key.Name); err == nil {
+		key = address.Index(number)
+	}
+	if !isIndex || key.Kind != address.IntKey {
+		return ""
+	}
+	rest := site.Attr.RangeOf(hcl.Range{Start: subscript.SrcRange.End, End: site.Node().Range().End}).Text()
+	switch {
+	case site.Attr.Name == "depends_on" || site.Attr.Name == "expect_failures":
+		// A dependency is always on the whole block.
+		return step.String()
+	case isStatic(site):
+		name, known := w.moves.keyAt(key.Index)
+		if !known {
+			w.refuse("%s at %s needs the key of %s written out, and no one key is known for it. Remove or change it first",
+				site.Attr.Name, w.project.Tree.Where(site.Range()), step.WithKey(key))
+		}
+		return step.WithKey(address.Named(name)).String() + rest
+	}
+	return step.String() + "[" + w.key(w.elements()+key.String()) + "]" + rest
+}

@@ -1,0 +1,167 @@
+package foreach
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// site is one instance of the module, in one deployment, under one setting of the guards.
+type site struct {
+	// original has the baselines; d is evaluated with options.
+	original, d *project.Deployment
+	options     eval.Options
+	// forced is set if the guards were switched on by force.
+	forced bool
+	scope  *eval.Scope
+	// lists are what the list may be there: more than one if an unknown condition chooses.
+	lists []*term.Term
+}
+
+// where names the site for messages.
+func (s *site) where() string {
+	if s.scope.Call == nil {
+		return s.d.Label()
+	}
+	return s.scope.Address().String() + " of " + s.d.Label()
+}
+
+// errCycles is the refusal of a plain number that has nothing to do with the length of its list.
+var errCycles = &refactor.Refusal{Reason: "the count is a number that is not known to equal the length of the list that the block indexes, so the list cannot decide which instances exist"}
+
+// survey evaluates the list wherever the module is used: as the inputs have it, and with
+// every guard on the way switched on, since the real inputs may be elsewhere.
+func (c *conversion) survey() error {
+	for _, original := range c.project.DeploymentsOf(c.module.Dir) {
+		for _, forced := range []bool{false, true} {
+			var options eval.Options
+			if forced {
+				options.Decide = c.switchedOn(original)
+			}
+			d := original.Vary(options)
+			for _, scope := range d.ScopesOf(c.module.Dir) {
+				s := &site{original: original, d: d, options: options, forced: forced, scope: scope}
+				s.lists = branches(c.lead.Elements(scope))
+				if err := c.checkList(s); err != nil {
+					return err
+				}
+				c.sites = append(c.sites, s)
+			}
+		}
+	}
+	return nil
+}
+
+// branches returns the results of a conditional that are lists, or may be.
+func branches(value *term.Term) []*term.Term {
+	switch {
+	case value.Kind == term.Cond:
+		return append(branches(value.Part(1)), branches(value.Part(2))...)
+	case value.Kind == term.Error || value.IsNull():
+		return nil
+	}
+	return []*term.Term{value}
+}
+
+func (c *conversion) checkList(s *site) error {
+	name := c.lead.List.Name()
+	for _, member := range c.members {
+		group := s.scope.Group(member.Decl)
+		if group.Invalid && len(s.lists) == 0 && !s.forced {
+			return refactor.Refuse("the count of %s fails in %s: %s", member.Decl.Step, s.where(), s.scope.Eval(member.Decl.Attr("count").Expr))
+		}
+		if member.Form != positions.Plain {
+			continue
+		}
+		_, number := positions.Unguard(c.module, positions.Whole(member.Decl.Attr("count")))
+		n, known := s.scope.Eval(number.Node).AsInt()
+		if member.Leader == nil && (!known || len(s.lists) != 1 || !s.lists[0].IsSequence() || len(s.lists[0].Args) != n) {
+			return errCycles
+		}
+	}
+	for _, list := range s.lists {
+		if list.Shape().Marks&term.Sensitive != 0 || (!list.IsSequence() && list.Has(term.Sensitive)) {
+			return refactor.Refuse("%s is sensitive, and keys are printed in every plan. Count over a list of names that are not secret, and look the secrets up by name", name)
+		}
+		if list.IsMapping() || list.Kind == term.Scalar {
+			return refactor.Refuse("%s is not a list in %s, and the block does not read it through keys() or values()", name, s.where())
+		}
+	}
+	return nil
+}
+
+// switches maps the fingerprint of a condition, in one module, to the value that it is forced to.
+type switches map[[2]string]bool
+
+func (s switches) add(module *config.Module, guards []positions.Guard, on bool) {
+	for _, guard := range guards {
+		if key := [2]string{module.Dir, config.Fingerprint(guard.Node)}; !config.IsLiteral(guard.Node) {
+			if _, taken := s[key]; !taken {
+				s[key] = guard.On == on
+			}
+		}
+	}
+}
+
+func (s switches) decide(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+	if value, forced := s[[2]string{scope.Module.Dir, config.Fingerprint(condition)}]; forced {
+		return term.Bool(value)
+	}
+	return nil
+}
+
+// switchedOn forces on whatever can leave the blocks without instances: their own guards, those in the list,
+// and those of the calls that lead to the module. A guard stays as it is where it protects a list that is null.
+func (c *conversion) switchedOn(d *project.Deployment) func(*eval.Scope, hclsyntax.Expression) *term.Term {
+	outer, own := switches{}, switches{}
+	for node := range d.Top.All() {
+		variables := c.lead.List.Variables(c.module)
+		for call := node; node.Module.Dir == c.module.Dir && call.Call != nil; call = call.Parent {
+			var passed []string
+			for _, name := range append(variables, "count", "for_each") {
+				if attr := call.Call.Attr(name); attr != nil {
+					outer.add(call.Parent.Module, positions.Gates(call.Parent.Module, positions.Whole(attr)), true)
+					passed = append(passed, positions.Whole(attr).Variables(call.Parent.Module)...)
+				}
+			}
+			variables = slices.Compact(passed)
+		}
+	}
+	for _, member := range slices.Concat([]*positions.Count{c.lead}, c.members) {
+		own.add(c.module, member.Guards, true)
+	}
+	own.add(c.module, positions.Gates(c.module, c.lead.List), true)
+	all := func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+		if decided := outer.decide(scope, condition); decided != nil {
+			return decided
+		}
+		return own.decide(scope, condition)
+	}
+	protected := map[string]bool{}
+	for _, scope := range d.Fresh(eval.Options{Decide: all}).ScopesOf(c.module.Dir) {
+		protected[scope.Address().String()] = len(branches(c.lead.Elements(scope))) == 0
+	}
+	return func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+		if scope.Module.Dir == c.module.Dir && protected[scope.Address().String()] {
+			return nil
+		}
+		return all(scope, condition)
+	}
+}
+
+// isLibrary reports whether a deployment only stands in for the callers of a shared module, and has no state of its own.
+func (c *conversion) isLibrary(d *project.Deployment) bool {
+	return !d.Root.Deployed && d.Spec.Name == "" && len(c.project.Layout.RootsOf(d.Root.Dir)) > 1
+}
+
+// fromCallers reports whether the list comes from whoever calls the module.
+func (c *conversion) fromCallers() bool {
+	return len(c.lead.List.Variables(c.module)) > 0 && slices.ContainsFunc(c.sites, func(s *site) bool { return s.scope.Call != nil })
+}

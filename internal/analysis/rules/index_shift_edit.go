@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// histories replays each baseline once for all blocks.
+type histories map[*baseline.Baseline]*positions.Applied
+
+// shift returns the error for a list that has been edited so that instances move.
+func (h hazard) shift(known histories) (Finding, bool) {
+	for _, b := range h.d.Baselines() {
+		if b.Unchanged || h.Module.Broken {
+			continue
+		}
+		if known[b] == nil {
+			known[b] = positions.NewApplied(h.d, b, eval.Options{})
+		}
+		for _, scope := range h.scopes {
+			if addresses, moves := h.shifted(known[b], scope, b.Kind == baseline.State); len(moves) > 0 {
+				finding := Finding{
+					Severity: Error, Range: h.Decl.Attr("count").Range, Addresses: addresses, Mutual: true,
+					Message: fmt.Sprintf("%s has been edited since %s, so %s of %s will shift, and be changed or replaced: %s. Convert it to for_each before you apply.",
+						h.List.Name(), b.Label, Count(len(moves), "instance"), h.Decl.Step, List(moves)),
+				}
+				if place := listPlace(scope, h.List); place != finding.Range {
+					finding.Related = []Related{{place, "the list that has been edited"}}
+				}
+				return finding, true
+			}
+		}
+	}
+	return Finding{}, false
+}
+
+// shifted returns the instances whose element now stands at another index, and a phrase for each.
+func (h hazard) shifted(applied *positions.Applied, scope *eval.Scope, fromState bool) (addresses, moves []string) {
+	list, group := h.Elements(scope).Assume(term.True), scope.Group(h.Decl)
+	if !list.IsSequence() || len(list.Args) == 0 || h.Form != positions.Length || !h.takesByPosition(scope, list) {
+		return nil, nil
+	}
+	field := h.nameField(scope, list)
+	if fromState && field == "" && list.Args[0].IsMapping() {
+		field = "name"
+	}
+	indices := map[uint64][]int{}
+	for i, element := range list.Args {
+		hash := positions.KeyOf(element, field).Hash()
+		indices[hash] = append(indices[hash], i)
+	}
+	for _, held := range applied.Held(h.Count, scope, field) {
+		if held.Element == nil {
+			continue
+		}
+		key := positions.KeyOf(held.Element, field)
+		now := indices[key.Hash()]
+		if key.Kind == term.Error || len(now) == 0 || slices.Contains(now, held.Index) || group.Instance(address.Index(now[0])) == nil {
+			continue
+		}
+		addresses = append(addresses, scope.Address().Join(h.Decl.Step.WithKey(address.Index(held.Index))).String())
+		moves = append(moves, fmt.Sprintf("%s from [%d] to [%d]", key.From(list.Shape()).Display(40), held.Index, now[0]))
+	}
+	return addresses, moves
+}
+
+// nameField returns the attribute that names each element of a list of objects, or "".
+func (h hazard) nameField(scope *eval.Scope, list *term.Term) string {
+	fields, identifying := h.Fields(scope)
+	for _, field := range append(fields[:identifying:identifying], "name", "id", "key") {
+		seen := map[uint64]bool{}
+		for _, element := range list.Args {
+			if element.IsMapping() && element.Lookup(field) != nil {
+				seen[element.Lookup(field).Hash()] = true
+			}
+		}
+		if len(seen) == len(list.Args) {
+			return field
+		}
+	}
+	return ""
+}
+
+// listPlace follows a list through locals, callers and var files to where it is written.
+func listPlace(scope *eval.Scope, list positions.Expr) source.Range {
+	list = list.Resolve(scope.Module)
+	variables := list.Variables(scope.Module)
+	if _, written := list.Node.(*hclsyntax.TupleConsExpr); written || len(variables) != 1 {
+		return nameOf(list.Attr)
+	}
+	name := variables[0]
+	if scope.Call != nil && scope.Call.Decl.Attr(name) != nil {
+		return listPlace(scope.Call.Scope, positions.Whole(scope.Call.Decl.Attr(name)))
+	}
+	for _, input := range scope.Deployment.Inputs() {
+		if scope.Call == nil && input.Name == name && input.Supply == eval.FromFile {
+			return input.Range
+		}
+	}
+	if fallback := scope.Module.Variables[name].Attr("default"); fallback != nil {
+		return nameOf(fallback)
+	}
+	return nameOf(list.Attr)
+}
+
+func nameOf(attr *config.Attr) source.Range {
+	if attr.Name == "count" {
+		return attr.Range
+	}
+	return attr.NameRange
+}
