@@ -31,6 +31,8 @@ type Options struct {
 	// AnonymousData makes the attributes of all data sources depend on their arguments alone,
 	// so that they keep their value when the block's address changes.
 	AnonymousData bool
+	// Files, if set, is what the file functions read in place of the deployment's own tree.
+	Files *source.Tree
 	// Variables replace the values of root variables.
 	Variables map[string]*term.Term
 	// NoDefaults turns root variables that only have a default into symbols.

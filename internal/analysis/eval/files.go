@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"path/filepath"
@@ -46,7 +47,7 @@ func (w workspaceFiles) Read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file := w.d.Tree.File(name)
+	file := cmp.Or(w.d.options.Files, w.d.Tree).File(name)
 	if file.Err != nil {
 		return "", errUnreadable
 	}

@@ -57,4 +57,6 @@ type Proposal struct {
 type Change struct {
 	Files []source.FileChange
 	Notes []string
+	// SideEffect is the note, if any, that announces a change which the action's title does not. It makes a fix unsafe.
+	SideEffect string
 }

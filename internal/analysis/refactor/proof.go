@@ -71,6 +71,7 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 		}
 		paths = append(paths, change.Before.Path)
 	}
+	var sideEffects []string
 	scratch := p.With(changes)
 	for _, root := range p.RootsReading(paths...) {
 		before, after := p.Load(root), scratch.Load(root)
@@ -83,13 +84,42 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 				if err := ctx.Err(); err != nil {
 					return nil, err
 				}
-				if err := newTrial(d, afterAll[i], proposal.Intent, variant).run(); err != nil {
+				rehashed, err := try(d, afterAll[i], proposal.Intent, variant)
+				if err != nil {
 					return nil, err
 				}
+				sideEffects = append(sideEffects, rehashed...)
 			}
 		}
 	}
-	return &Change{Files: changes, Notes: proposal.Notes}, nil
+	change := &Change{Files: changes, Notes: proposal.Notes}
+	if slices.Sort(sideEffects); len(sideEffects) > 0 {
+		change.SideEffect = "The next plan will change " + strings.Join(slices.Compact(sideEffects), ", ") + ", computed from the text of a file that this edit changes."
+		change.Notes = append(slices.Clip(change.Notes), change.SideEffect)
+	}
+	return change, nil
+}
+
+// try runs one trial. A configuration may hash its own source, as in md5(file("api.tf")), so that any edit
+// changes a value. If that is all that fails, the edit stands, and try returns those values to be announced.
+func try(before, after *project.Deployment, intent Intent, variant Variant) (rehashed []string, err error) {
+	if err = newTrial(before, after, intent, variant).run(); err == nil {
+		return nil, nil
+	}
+	oldText := variant
+	oldText.Options.Files = before.Tree
+	if err := newTrial(before, after, intent, oldText).run(); err != nil {
+		return nil, err
+	}
+	intended := intent.Alters
+	intent.Alters = func(owner address.Address, what string) bool {
+		if intended == nil || !intended(owner, what) {
+			rehashed = append(rehashed, strings.TrimPrefix(owner.String()+"."+what, "."))
+		}
+		return true
+	}
+	err = newTrial(before, after, intent, variant).run()
+	return rehashed, err
 }
 
 // checkModules makes the checks that need no values, on the modules that the edit changes.
