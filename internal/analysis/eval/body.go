@@ -172,7 +172,7 @@ func (b *Body) collect(prefix string, into map[string]*term.Term, skipped []stri
 				into[path] = nested.Guard
 			}
 			if name == "provisioner" {
-				into[path+".when"] = term.Bool(isDestroyTime(nested.Block))
+				into[path+".when"] = term.Bool(IsDestroyTime(nested.Block))
 				nested.collect(path+".", into, metaArguments)
 			} else {
 				nested.collect(path+".", into, nil)
@@ -181,7 +181,8 @@ func (b *Body) collect(prefix string, into map[string]*term.Term, skipped []stri
 	}
 }
 
-func isDestroyTime(provisioner *config.Block) bool {
+// IsDestroyTime reports whether a provisioner runs when its resource is destroyed.
+func IsDestroyTime(provisioner *config.Block) bool {
 	when := provisioner.Attr("when")
 	return when != nil && strings.Contains(when.Range.Text(), "destroy")
 }

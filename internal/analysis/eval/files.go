@@ -10,15 +10,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
 
 // errUnreadable makes a file function's result unknown. A file that we cannot
 // see may well be there when Terraform runs.
 var errUnreadable = errors.New("the file is not in the workspace")
-
-// workingDir is path.cwd. It stays a symbol, since it differs from machine to machine.
-var workingDir = term.NewSymbol("path.cwd")
 
 // maxGlobDirs bounds the directories that one fileset looks into.
 const maxGlobDirs = 2000
@@ -91,51 +87,4 @@ func (w workspaceFiles) Glob(dir, pattern string) ([]string, error) {
 		}
 	}
 	return matches, nil
-}
-
-// NormalPath returns a file's path relative to the workspace, so that spellings of one path
-// are equal. A path that is absolute, or starts with an unknown part, is only tidied.
-func (d *Deployment) NormalPath(name *term.Term) *term.Term {
-	return name.MapBranches(func(name *term.Term) *term.Term {
-		if !name.IsString() && name.Known() {
-			return name
-		}
-		// Stand-ins for the unknown parts let path.Clean see the whole.
-		const standIn = '\U000F0000'
-		var text strings.Builder
-		var unknown []*term.Term
-		for _, piece := range relativePieces(name) {
-			if known, ok := piece.AsString(); ok {
-				text.WriteString(known)
-			} else {
-				text.WriteRune(standIn + rune(len(unknown)))
-				unknown = append(unknown, piece)
-			}
-		}
-		whole := text.String()
-		if first := []rune(whole + ".")[0]; first < standIn && first != '/' && first != '~' {
-			whole = d.Tree.Rel(d.Root.Dir) + "/" + whole
-		}
-		var parts []*term.Term
-		for _, r := range path.Clean(whole) {
-			if i := int(r - standIn); i >= 0 && i < len(unknown) {
-				parts = append(parts, unknown[i])
-			} else {
-				parts = append(parts, term.String(string(r)))
-			}
-		}
-		return term.Concat(parts...).From(name.Origin())
-	})
-}
-
-// relativePieces drops what only makes a relative path absolute: path.cwd and abspath.
-func relativePieces(name *term.Term) []*term.Term {
-	pieces := name.Pieces()
-	switch first := pieces[0]; {
-	case first.Equal(workingDir):
-		pieces[0] = term.String(".")
-	case first.IsCall("abspath") && len(first.Args) == 1:
-		return append(relativePieces(first.Part(0)), pieces[1:]...)
-	}
-	return pieces
 }
