@@ -1,0 +1,87 @@
+;;; tfls-ext.el --- Eglot support for the tfls-ext Terraform server  -*- lexical-binding: t; -*-
+
+;; Version: 0.1.0
+;; Package-Requires: ((emacs "30.1"))
+;; Keywords: languages, tools
+
+;;; Commentary:
+
+;; tfls-ext finds name collisions and missing `moved' blocks in Terraform and
+;; OpenTofu, and refactors without destroying anything.  Call `tfls-ext-setup'
+;; once, and Eglot starts it in Terraform buffers.
+;;
+;; Eglot runs one server for each buffer, so tfls-ext runs terraform-ls or
+;; tofu-ls behind itself and merges the answers.  See `tfls-ext-upstream'.
+
+;;; Code:
+
+(require 'eglot)
+(require 'seq)
+
+(defgroup tfls-ext nil
+  "The tfls-ext language server for Terraform and OpenTofu."
+  :group 'eglot)
+
+(defcustom tfls-ext-program "tfls-ext"
+  "The name or the path of the tfls-ext program."
+  :type 'string
+  :risky t)
+
+(defcustom tfls-ext-upstream 'auto
+  "The language server that tfls-ext runs behind itself.
+It is a list of a program and its arguments, nil for none, or `auto' for
+terraform-ls or else tofu-ls, if one is installed."
+  :type '(choice (const :tag "terraform-ls or tofu-ls, if installed" auto)
+                 (const :tag "None" nil)
+                 (repeat :tag "Command" string))
+  :risky t)
+
+(defconst tfls-ext--modes '(terraform-mode terraform-ts-mode opentofu-mode tfls-ext-mode)
+  "The major modes of Terraform and OpenTofu files.")
+
+;;;###autoload
+(define-derived-mode tfls-ext-mode prog-mode "Terraform"
+  "A minimal mode for Terraform files, for when no other is installed."
+  (setq-local comment-start "# ")
+  (setq-local font-lock-defaults '(nil))
+  (modify-syntax-entry ?# "<")
+  (modify-syntax-entry ?/ ". 124")
+  (modify-syntax-entry ?* ". 23b")
+  (modify-syntax-entry ?\n ">"))
+
+(defun tfls-ext--upstream-command ()
+  "Return the command of the server to run behind ours, or nil."
+  (if (eq tfls-ext-upstream 'auto)
+      (when-let* ((program (seq-find (lambda (name) (executable-find name t))
+                                     '("terraform-ls" "tofu-ls"))))
+        (list program "serve"))
+    tfls-ext-upstream))
+
+(defun tfls-ext--contact (&optional _interactive _project)
+  "Return the command of the server, for `eglot-server-programs'."
+  (let ((upstream (tfls-ext--upstream-command)))
+    `(,tfls-ext-program "serve" ,@(and upstream (cons "--" upstream)))))
+
+(defun tfls-ext--decode-path (path)
+  "Decode the raw UTF-8 bytes that Eglot leaves in PATH.
+With them, a file under a non-ASCII path matches no buffer, and shows no
+diagnostics.  A path that is decoded already is returned as it is."
+  (if (and (stringp path) (memq 'eight-bit (find-charset-string (string-to-multibyte path))))
+      (decode-coding-string (encode-coding-string path 'utf-8-unix) 'utf-8-unix)
+    path))
+
+;;;###autoload
+(defun tfls-ext-setup ()
+  "Make tfls-ext Eglot's server for Terraform files, and start it in them."
+  (add-to-list 'eglot-server-programs
+               (cons (mapcar (lambda (mode) (list mode :language-id "terraform")) tfls-ext--modes)
+                     #'tfls-ext--contact))
+  ;; At the end of the list, so that any other mode for these files wins.
+  (add-to-list 'auto-mode-alist '("\\.\\(?:tf\\|tofu\\|tfvars\\)\\'" . tfls-ext-mode) t)
+  (advice-add 'eglot-uri-to-path :filter-return #'tfls-ext--decode-path)
+  (dolist (mode tfls-ext--modes)
+    (add-hook (intern (format "%s-hook" mode)) #'eglot-ensure)))
+
+(provide 'tfls-ext)
+
+;;; tfls-ext.el ends here
