@@ -1,0 +1,52 @@
+import * as vscode from "vscode";
+import { highlightUnclaimed, isConfiguration } from "./documents";
+import { Server } from "./server";
+import { section } from "./settings";
+import { showStatus } from "./status";
+
+let active: Server | undefined;
+
+/** Called by VS Code. The server starts with the first Terraform file. */
+export function activate(context: vscode.ExtensionContext): void {
+  const output = vscode.window.createOutputChannel(section, { log: true });
+  const server = (active = new Server(context.extensionPath, output));
+  const highlight = highlightUnclaimed();
+
+  function opened(document: vscode.TextDocument): void {
+    if (isConfiguration(document)) {
+      highlight(document);
+      if (server.phase === "idle") {
+        void server.restart();
+      }
+    }
+  }
+
+  function programChanged(): void {
+    if (server.phase !== "idle") {
+      void server.restart();
+    }
+  }
+
+  context.subscriptions.push(
+    output,
+    showStatus(server),
+    vscode.commands.registerCommand(`${section}.restart`, () => server.restart()),
+    vscode.commands.registerCommand(`${section}.showOutput`, () => {
+      output.show();
+    }),
+    vscode.workspace.onDidOpenTextDocument(opened),
+    vscode.workspace.onDidGrantWorkspaceTrust(programChanged),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(`${section}.serverPath`)) {
+        programChanged();
+      }
+    }),
+    vscode.extensions.onDidChange(() => server.refreshSettings()),
+  );
+  vscode.workspace.textDocuments.forEach(opened);
+}
+
+/** Called by VS Code, which waits for the server to end. */
+export async function deactivate(): Promise<void> {
+  await active?.stop();
+}

@@ -1,0 +1,137 @@
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  NotificationType0,
+  RequestType,
+  State,
+} from "vscode-languageclient/node";
+import { documentSelector } from "./documents";
+import { copyLog } from "./log";
+import { findProgram } from "./program";
+import { section, serverSettings } from "./settings";
+
+const baselineRequest = new RequestType<{ uri: string }, { label: string }, void>("tfls-ext/baseline");
+const baselineChanged = new NotificationType0("tfls-ext/baselineChanged");
+
+/** Where the server is in its life. It is idle until a Terraform file is opened. */
+export type Phase = "idle" | "starting" | "running" | "stopped";
+
+const phases: Record<State, Phase> = {
+  [State.Starting]: "starting",
+  [State.Running]: "running",
+  [State.Stopped]: "stopped",
+  [State.StartFailed]: "stopped",
+};
+
+/** Runs the language server. Starts and stops take turns, so there is never more than one. */
+export class Server {
+  private client: LanguageClient | undefined;
+  private turn = Promise.resolve();
+  private currentPhase: Phase = "idle";
+  private readonly changed = new vscode.EventEmitter<void>();
+
+  /** Fires when the phase or a baseline may have changed. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    private readonly extensionPath: string,
+    private readonly output: vscode.LogOutputChannel,
+  ) {}
+
+  get phase(): Phase {
+    return this.currentPhase;
+  }
+
+  /** Starts the server, after stopping one that runs. A failure is shown to the user. */
+  restart(): Promise<void> {
+    this.enter("starting");
+    this.turn = this.stop().then(() => this.launch());
+    return this.turn;
+  }
+
+  stop(): Promise<void> {
+    this.turn = this.turn.then(async () => {
+      const client = this.client;
+      this.client = undefined;
+      await client?.dispose().catch((error: unknown) => {
+        this.output.warn(`Stopping the server: ${reason(error)}`);
+      });
+    });
+    return this.turn;
+  }
+
+  /** Has the server ask for its settings again. */
+  async refreshSettings(): Promise<void> {
+    await this.turn;
+    if (this.client?.isRunning()) {
+      await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+    }
+  }
+
+  /** Names what the server takes as last applied for a file. */
+  async baseline(file: vscode.Uri): Promise<string> {
+    if (!this.client?.isRunning()) {
+      throw new Error("the server is not running");
+    }
+    const { label } = await this.client.sendRequest(baselineRequest, { uri: file.toString() });
+    return label;
+  }
+
+  private async launch(): Promise<void> {
+    try {
+      const program = findProgram(this.extensionPath);
+      this.output.info(`Starting ${program}`);
+      this.client = this.newClient(program);
+      await this.client.start();
+    } catch (error) {
+      this.enter("stopped");
+      void this.offerSettings(`tfls-ext cannot start: ${reason(error)}. Check the setting tfls-ext.serverPath.`);
+    }
+  }
+
+  private newClient(command: string): LanguageClient {
+    // Not the workspace, which is the default: Windows looks for a program in this directory first.
+    const options = { cwd: this.extensionPath };
+    const client = new LanguageClient(section, section, { command, args: ["serve"], options }, {
+      documentSelector,
+      outputChannel: this.output,
+      stdioOptions: { stdout: copyLog, stderr: copyLog },
+      initializationOptions: () => serverSettings(),
+      middleware: {
+        workspace: {
+          configuration: ({ items }) =>
+            items.map(({ scopeUri }) => serverSettings(scopeUri ? vscode.Uri.parse(scopeUri) : undefined)),
+          // The default would push the settings as written, with "auto" among them.
+          didChangeConfiguration: () => this.refreshSettings(),
+        },
+      },
+    });
+    client.onNotification(baselineChanged, () => {
+      this.changed.fire();
+    });
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.client) {
+        this.enter(phases[newState]);
+      }
+    });
+    return client;
+  }
+
+  private enter(phase: Phase): void {
+    this.currentPhase = phase;
+    this.changed.fire();
+  }
+
+  private async offerSettings(problem: string): Promise<void> {
+    this.output.error(problem);
+    if (await vscode.window.showErrorMessage(problem, "Open Settings")) {
+      await vscode.commands.executeCommand("workbench.action.openSettings", `${section}.serverPath`);
+    }
+  }
+}
+
+/** Words a thrown value for the user. */
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,150 @@
+// One VS Code session, in steps that build on each other. The Go test in internal/editortest
+// prepares the folder, runs this, and then plans what was saved.
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import * as path from "node:path";
+import { test } from "node:test";
+import { CodeServer } from "./codeServer";
+import { eventually, launchBrowser, Workbench } from "./workbench";
+
+interface Session {
+  folder: string;
+  vsix: string;
+  /** A server that adds a line to the file `starts` whenever it is run. */
+  countingServer: string;
+  starts: string;
+  /** The example in the docs, and the collision that it must show. */
+  settings: Record<string, unknown>;
+  collisionWithSettings: string;
+  standIns: { id: string; vsix: string }[];
+}
+
+const session = JSON.parse(process.env.SESSION ?? "") as Session;
+const collision = /local_file\.notes.*local_file\.copy.*name-collision/;
+const ourSyntaxError = /tfls-ext.*syntax/;
+
+function read(name: string): string {
+  return readFileSync(path.resolve(session.folder, name), "utf8");
+}
+
+function write(name: string, text: string): void {
+  const file = path.join(session.folder, name);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, text);
+}
+
+function configure(settings: Record<string, unknown>): void {
+  write(".vscode/settings.json", JSON.stringify({ "tfls-ext.serverPath": session.countingServer, ...settings }));
+}
+
+function starts(): number {
+  return existsSync(session.starts) ? read(session.starts).split("\n").length - 1 : 0;
+}
+
+function awaitProblems(code: Workbench, shown: RegExp[], hidden: RegExp[] = []): Promise<void> {
+  return eventually(async () => {
+    const problems = await code.problems();
+    shown.forEach((pattern) => { assert.match(problems, pattern); });
+    hidden.forEach((pattern) => { assert.doesNotMatch(problems, pattern); });
+  });
+}
+
+function saveUntil(code: Workbench, main: RegExp, moved: RegExp): Promise<void> {
+  return eventually(async () => {
+    await code.command("File: Save All Files");
+    assert.match(read("main.tf"), main);
+    assert.match(read("moved.tf"), moved);
+  });
+}
+
+const steps: Record<string, (code: Workbench, server: CodeServer) => Promise<void>> = {
+  async "shows a collision and the baseline"(code) {
+    await code.openFile("main.tf");
+    await code.awaitStatus("Baseline: terraform.tfstate");
+    await code.awaitStatus("Terraform (tfls-ext)");
+    await code.command("Problems: Focus on Problems View");
+    await awaitProblems(code, [collision, /index-shift/]);
+  },
+
+  async "shows a refusal"(code) {
+    await code.rename('"notes"', "copy");
+    await code.awaitMessage(/tfls-ext: .*local_file\.copy/);
+    await code.command("Notifications: Clear All Notifications");
+  },
+
+  async "converts a count"(code) {
+    await code.quickFix('"user"', /Convert count to for_each/);
+    await code.page.keyboard.press("Enter");
+    await saveUntil(code, /for_each/, /terraform_data\.user\["zoë"\]/);
+  },
+
+  async "renames a resource"(code) {
+    await code.rename('"marker"', "flag");
+    await saveUntil(code, /"flag"/, /terraform_data\.flag/);
+  },
+
+  async "takes the server path from the workspace only once it is trusted"(code) {
+    await code.awaitStatus("Restricted Mode");
+    assert.equal(starts(), 0);
+    await code.command("Workspaces: Manage Workspace Trust");
+    await code.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust\b/ }).first().click();
+    await eventually(() => { assert.notEqual(starts(), 0); });
+    await code.page.keyboard.press("Escape");
+    await code.openFile("main.tf");
+    await code.awaitStatus("Baseline: terraform.tfstate");
+  },
+
+  async "restarts the server"(code) {
+    const before = starts();
+    await code.command("tfls-ext: Restart Server");
+    await eventually(() => { assert.ok(starts() > before); });
+    await awaitProblems(code, [collision]);
+  },
+
+  async "says so when the server is missing, and recovers"(code) {
+    configure({ "tfls-ext.serverPath": "./no-such-server" });
+    await code.awaitMessage(/tfls-ext cannot start: .*no-such-server/);
+    configure({});
+    await code.awaitStatus("Baseline: terraform.tfstate");
+    await code.command("Notifications: Clear All Notifications");
+  },
+
+  async "applies settings at once"(code) {
+    write("prod.tfvars", 'stage = "prod"\n');
+    configure(session.settings);
+    await awaitProblems(code, [new RegExp(session.collisionWithSettings)], [/index-shift/]);
+  },
+
+  async "reports syntax errors when it is alone"(code) {
+    write("draft/main.tf", "locals {\n  unfinished =\n}\n");
+    await awaitProblems(code, [ourSyntaxError]);
+  },
+
+  async "works beside other extensions, and leaves syntax errors to them"(code, server) {
+    for (const { id, vsix } of session.standIns) {
+      await server.manage("--install-extension", vsix);
+      await code.command("View: Close All Editors");
+      await code.page.reload();
+      await code.openFile("main.tf");
+      await code.awaitStatus("Baseline:");
+      await awaitProblems(code, [collision, new RegExp(`seen by ${id}`)], [ourSyntaxError]);
+      await server.manage("--uninstall-extension", id);
+    }
+  },
+};
+
+test("VS Code", async (t) => {
+  const server = new CodeServer();
+  t.after(() => server.stop());
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  configure({});
+  await server.manage("--install-extension", session.vsix);
+  const code = await Workbench.open(browser, await server.start(), session.folder, { width: 1400, height: 1100 });
+  for (const [name, step] of Object.entries(steps)) {
+    t.diagnostic(name);
+    await step(code, server).catch(async (cause: unknown) => {
+      throw new Error(`${name}: failed. The window shows:\n${await code.page.locator("body").innerText()}`, { cause });
+    });
+  }
+});

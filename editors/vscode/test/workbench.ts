@@ -1,0 +1,108 @@
+import { existsSync } from "node:fs";
+import * as path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium, type Browser, type Locator, type Page, type ViewportSize } from "playwright-core";
+
+/** Only a failure waits this long. */
+const patience = 120_000;
+
+const offline = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+/** Repeats a step until it stops throwing. */
+export async function eventually(step: () => unknown): Promise<void> {
+  const deadline = Date.now() + patience;
+  for (;;) {
+    try {
+      await step();
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) {
+        throw error;
+      }
+    }
+    await sleep(200);
+  }
+}
+
+/** Starts the Chromium that is on PATH. */
+export function launchBrowser(): Promise<Browser> {
+  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((dir) => path.join(dir, "chromium"));
+  const executablePath = candidates.find((file) => existsSync(file));
+  if (executablePath === undefined) {
+    throw new Error("chromium is not on PATH");
+  }
+  return chromium.launch({ executablePath, args: offline });
+}
+
+/** A VS Code window, worked with the keys and the mouse. */
+export class Workbench {
+  private constructor(readonly page: Page) {}
+
+  static async open(browser: Browser, address: string, folder: string, viewport: ViewportSize, scale = 1): Promise<Workbench> {
+    const context = await browser.newContext({ viewport, deviceScaleFactor: scale, serviceWorkers: "block" });
+    context.setDefaultTimeout(patience);
+    await context.route((url) => url.origin !== address, (route) => route.abort());
+    const page = await context.newPage();
+    await page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
+    return new Workbench(page);
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.page.locator(".explorer-folders-view").getByText(name, { exact: true }).dblclick();
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+  }
+
+  /** Runs a command of the palette. */
+  async command(title: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(`>${title}`, { timeout: 5000 });
+      await this.page.locator(".quick-input-list").getByText(title, { exact: true }).first().click({ timeout: 5000 });
+    });
+  }
+
+  /** Puts the cursor in the first token that holds the text. */
+  async clickOn(text: string): Promise<void> {
+    await this.page.locator(".editor-instance .view-line").getByText(text).first().click();
+  }
+
+  /** Opens Quick Fix at the text, and returns the matching action. A first try can come too early. */
+  async quickFix(text: string, title: RegExp): Promise<Locator> {
+    const action = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.clickOn(text);
+      await this.page.keyboard.press("Control+.");
+      await action.waitFor({ timeout: 5000 });
+    });
+    return action;
+  }
+
+  async rename(text: string, newName: string): Promise<void> {
+    await this.clickOn(text);
+    await this.page.keyboard.press("F2");
+    const input = this.page.locator(".rename-box input:focus");
+    await input.fill(newName);
+    await input.press("Enter");
+  }
+
+  /** The rows of the Problems panel, which must be open. */
+  async problems(): Promise<string> {
+    return (await this.page.locator(".markers-panel .monaco-list-row").allTextContents()).join("\n");
+  }
+
+  async awaitMessage(text: RegExp): Promise<void> {
+    await this.page.locator(".notification-list-item-message", { hasText: text }).first().waitFor();
+  }
+
+  async awaitStatus(text: string): Promise<void> {
+    await this.page.locator(".statusbar-item", { hasText: text }).first().waitFor();
+  }
+}
