@@ -37,9 +37,10 @@ var verbs = map[string]verb{
 	"prints":    {2, many, func(p *player, args []string) { p.wantMatch(true, args[0], p.printed(args[1:])) }},
 	"hides":     {2, many, func(p *player, args []string) { p.wantMatch(false, args[0], p.printed(args[1:])) }},
 
-	"action": {3, 3, (*player).action},
-	"offers": {3, 3, (*player).offers},
-	"rename": {3, 3, (*player).rename},
+	"action":   {3, 3, (*player).action},
+	"declined": {4, 4, (*player).declined},
+	"offers":   {3, 3, (*player).offers},
+	"rename":   {3, 3, (*player).rename},
 
 	"only":       {1, 1, func(*player, []string) {}}, // enginesFor has read it
 	"aws":        {0, 0, func(p *player, _ []string) { p.startAWS() }},
@@ -118,6 +119,16 @@ func (p *player) inEditor(file string, use func(*lsptest.Client)) {
 
 func (p *player) action(args []string) {
 	p.inEditor(args[0], func(c *lsptest.Client) { must(p.t, c.Take(args[0], args[1], args[2])) })
+}
+
+func (p *player) declined(args []string) {
+	p.inEditor(args[0], func(c *lsptest.Client) {
+		err := c.Take(args[0], args[1], args[2])
+		if err == nil {
+			p.t.Fatal("the action was not refused")
+		}
+		p.wantMatch(true, args[3], err.Error())
+	})
 }
 
 func (p *player) rename(args []string) {

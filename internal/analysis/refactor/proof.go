@@ -28,6 +28,9 @@ type Intent struct {
 	MayBlock bool
 	// Adds and Drops allow an instance to appear or to go.
 	Adds, Drops func(instance *eval.Instance) bool
+	// Forgets marks an instance that goes while another, which is there already, keeps its object.
+	// Relocate gives that other's address, so that references may turn to it.
+	Forgets func(instance *eval.Instance) bool
 	// Alters allows a value to change. Owner is the resource, or the module instance for an output or a provider;
 	// what is an argument's path, or starts with "output." or "provider.".
 	Alters func(owner address.Address, what string) bool
@@ -43,6 +46,8 @@ type Variant struct {
 	// Replay is set if a baseline may have been applied with these inputs.
 	Replay bool
 }
+
+func (i Intent) forgets(instance *eval.Instance) bool { return i.Forgets != nil && i.Forgets(instance) }
 
 func (i Intent) variants(d *project.Deployment) []Variant {
 	if i.Variants != nil {

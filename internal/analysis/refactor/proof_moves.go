@@ -71,7 +71,7 @@ func (t *trial) replay(b *baseline.Baseline) error {
 // checkKept requires that an object stays with the instance that manages it before the edit.
 func (t *trial) checkKept(b *baseline.Baseline, object baseline.Object, was, is moves.Outcome) error {
 	manager := holder(t.before.Deployment, was.Address)
-	if manager == nil || was.Blocked || (t.intent.Drops != nil && t.intent.Drops(manager)) {
+	if manager == nil || was.Blocked || t.intent.forgets(manager) || (t.intent.Drops != nil && t.intent.Drops(manager)) {
 		return nil
 	}
 	verdict := object.Compare(t.before.Claim(manager))

@@ -61,7 +61,7 @@ func (t *trial) compareScopes(before, after *eval.Scope) error {
 		}
 		for _, old := range before.Group(decl).Instances {
 			now := t.after.Instance(t.relocate(old.Address()))
-			if now == nil && t.intent.Drops != nil && t.intent.Drops(old) {
+			if t.intent.forgets(old) || (now == nil && t.intent.Drops != nil && t.intent.Drops(old)) {
 				continue
 			}
 			if now == nil || met[now] {

@@ -1,0 +1,158 @@
+package collision
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// handover leaves the objects of one block to another.
+type handover struct {
+	project       *project.Project
+	kept, dropped block
+}
+
+func (h handover) action(title string, propose func() (*refactor.Proposal, error)) refactor.Action {
+	refusal := h.dropped.editable()
+	if refusal == nil {
+		_, refusal = h.versionNote()
+	}
+	return decision(title, refusal, propose)
+}
+
+func (h handover) versionNote() (string, error) {
+	var modules []*config.Module
+	for node := h.dropped.node; node != nil; node = node.Parent {
+		modules = append(modules, node.Module)
+	}
+	return refactor.RequireVersion("A removed block", "1.7.0", modules...)
+}
+
+// together reports whether the blocks are in one module, at one place in the tree of calls.
+func (h handover) together() bool { return h.kept.node == h.dropped.node }
+
+func (h handover) forget() (*refactor.Proposal, error) {
+	proposal, err := h.drop()
+	if err != nil {
+		return nil, err
+	}
+	if err := h.releaseDependency(proposal.Draft, nil); err != nil {
+		return nil, err
+	}
+	proposal.Notes = append(proposal.Notes, fmt.Sprintf("The object stays, and takes the settings of %s alone.", h.kept.path))
+	return proposal, nil
+}
+
+// drop deletes the dropped block, makes Terraform forget it, and points its references at the kept one.
+func (h handover) drop() (*refactor.Proposal, error) {
+	module := h.dropped.node.Module
+	sameKeys, err := h.checkHeirs()
+	if err != nil {
+		return nil, err
+	}
+	draft := refactor.NewDraft(h.project.Tree)
+	if err := h.redirect(draft, sameKeys); err != nil {
+		return nil, err
+	}
+	draft.Delete(h.dropped.Range)
+	draft.AddRemoved(module, address.Address{h.dropped.Step})
+	note, _ := h.versionNote()
+	intent := refactor.Intent{Forgets: h.dropped.declares}
+	if sameKeys {
+		intent.Relocate = h.relocate
+	}
+	return &refactor.Proposal{Draft: draft, Notes: withoutEmpty(note), Intent: intent}, nil
+}
+
+func (h handover) relocate(before *eval.Deployment, at address.Address) address.Address {
+	if len(at) > 0 && at.Last().Block() == h.dropped.Step {
+		if group := before.Group(at); group != nil && group.Scope.Module.Dir == h.dropped.node.Module.Dir {
+			return at.Parent().Join(h.kept.Step.WithKey(at.Last().Key))
+		}
+	}
+	return at
+}
+
+// checkHeirs requires that, in every deployment, the kept block claims each object that the dropped one does.
+// It reports whether it does so from the same module instance and key, so that a reference can simply be renamed.
+func (h handover) checkHeirs() (sameKeys bool, err error) {
+	sameKeys = h.together() && h.kept.Repeat() == h.dropped.Repeat()
+	for _, d := range h.project.DeploymentsOf(h.dropped.node.Module.Dir) {
+		views := []*project.Deployment{d}
+		if !d.Root.Deployed {
+			// Its callers are not known, so its defaults are not the last word.
+			views = append(views, d.Vary(eval.Options{NoDefaults: true}))
+		}
+		for _, view := range views {
+			heirs, err := h.heirsIn(view)
+			if err != nil {
+				return false, err
+			}
+			for instance, heir := range heirs {
+				sameKeys = sameKeys && heir.Scope == instance.Scope && heir.Key == instance.Key
+			}
+			if view == d {
+				err = h.checkApplied(d, heirs)
+			}
+			if err != nil {
+				return false, err
+			}
+		}
+	}
+	return sameKeys, nil
+}
+
+// heirsIn returns, for each instance of the dropped block, the instance that goes on managing its object.
+func (h handover) heirsIn(d *project.Deployment) (map[*eval.Instance]*eval.Instance, error) {
+	candidates := map[uint64][]*identity.Claim{}
+	for _, claim := range d.Claims() {
+		if h.kept.declares(claim.Instance) {
+			candidates[claim.Object.Hash()] = append(candidates[claim.Object.Hash()], claim)
+		}
+	}
+	heirs := map[*eval.Instance]*eval.Instance{}
+	for _, scope := range d.ScopesOf(h.dropped.node.Module.Dir) {
+		for _, instance := range scope.Group(scope.Module.Decl(h.dropped.Step)).Instances {
+			if claim := d.Claim(instance); claim != nil {
+				for _, heir := range candidates[claim.Object.Hash()] {
+					if term.Implies(instance.Guard, heir.Guard) && (heirs[instance] == nil || heir.Instance.Key == instance.Key) {
+						heirs[instance] = heir.Instance
+					}
+				}
+			}
+			if heirs[instance] == nil {
+				return nil, refactor.Refuse("in %s, %s does not always claim the object of %s, which nothing would manage any more", d.Label(), h.kept.path, instance.Address())
+			}
+		}
+	}
+	return heirs, nil
+}
+
+// checkApplied refuses to forget the only block that has the object in its state, if the other cannot then create it.
+func (h handover) checkApplied(d *project.Deployment, heirs map[*eval.Instance]*eval.Instance) error {
+	if d.Catalog.Lookup(h.kept.Step.Type).Duplicate != catalog.Fails || slices.ContainsFunc(h.dropped.node.Module.Imports, h.importsEither) {
+		return nil
+	}
+	for _, b := range d.Baselines() {
+		applied := map[string]bool{}
+		for _, outcome := range d.Moves().Replay(baseline.Addresses(b.Objects(eval.Options{}))) {
+			applied[outcome.Address.String()] = true
+		}
+		for _, claim := range d.Claims() {
+			if heir := heirs[claim.Instance]; heir != nil && applied[claim.Instance.Address().String()] && !applied[heir.Address().String()] {
+				return refactor.Refuse("%s has the object at %s and not at %s, which would then fail to create it. Keep %s instead",
+					b.Label, claim.Instance.Address(), heir.Address(), h.dropped.path)
+			}
+		}
+	}
+	return nil
+}
