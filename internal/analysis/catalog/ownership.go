@@ -3,6 +3,8 @@ package catalog
 import (
 	_ "embed"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -53,6 +55,19 @@ var ownerships = sync.OnceValue(func() map[string][]*Ownership {
 		}
 	}
 	return byOwner
+})
+
+// Rivalries returns the same pairs by the rival's type.
+func Rivalries() map[string][]*Ownership { return rivalries() }
+
+var rivalries = sync.OnceValue(func() map[string][]*Ownership {
+	byRival := map[string][]*Ownership{}
+	for _, owner := range slices.Sorted(maps.Keys(Ownerships())) {
+		for _, pair := range Ownerships()[owner] {
+			byRival[pair.Rival] = append(byRival[pair.Rival], pair)
+		}
+	}
+	return byRival
 })
 
 func parseOwnership(row string) (*Ownership, error) {

@@ -141,7 +141,12 @@ func (c *Claim) readScope() {
 func (c *Claim) addScope(scope catalog.Scope) {
 	add := func(name string, value *term.Term) {
 		value = value.Assume(c.Guard)
-		c.Scope = append(c.Scope, Part{Name: name, Written: value, Value: value})
+		part := Part{Name: name, Written: value, Value: value}
+		// An account may be written as a number, and an owner or a subscription in either case.
+		if text, known := value.AsString(); known {
+			part.Value = term.String(strings.ToLower(text)).From(value.Origin())
+		}
+		c.Scope = append(c.Scope, part)
 	}
 	if scope.Partition {
 		// Few configurations span partitions, and those that do name their regions.

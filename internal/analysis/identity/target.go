@@ -17,6 +17,8 @@ type Target struct {
 	Object *term.Term
 	// Guard is the condition under which this is the object.
 	Guard *term.Term
+	// Universal means that Object is known, and stands for the same object in any root.
+	Universal bool
 }
 
 // maxTargets bounds the objects that the lists and conditions of one instance's links multiply to.
@@ -29,16 +31,17 @@ func Targets(instance *eval.Instance, pair *catalog.Ownership) []Target {
 	isOwner := instance.Decl.Step.Type == pair.Owner
 	c := &Claim{Type: cmp.Or(factsOf(instance), unknown), Instance: instance, Guard: instance.Guard}
 	c.readLongForms()
-	targets, scope := []Target{{term.Null, instance.Guard}}, rival.Scope
+	targets, scope := []Target{{term.Null, instance.Guard, true}}, rival.Scope
 	for _, link := range pair.LinksIn(types) {
 		mine, theirs := specAt(rival, link.Rival), specAt(owner, link.Owner)
 		if mine.Parent {
 			scope = catalog.Scope{}
 		}
+		ignoreCase, parent := mine.IgnoreCase || theirs.IgnoreCase, mine.Parent
 		if isOwner {
-			mine, theirs = theirs, mine
+			mine = theirs
 		}
-		mine.IgnoreCase = mine.IgnoreCase || theirs.IgnoreCase
+		mine.IgnoreCase, mine.Parent = ignoreCase, parent
 		targets = c.extend(targets, mine)
 	}
 	c.addScope(scope)
@@ -46,6 +49,7 @@ func Targets(instance *eval.Instance, pair *catalog.Ownership) []Target {
 		for _, part := range c.Scope {
 			targets[i].Object = term.NewTuple(targets[i].Object, part.Value)
 		}
+		targets[i].Universal = targets[i].Universal && targets[i].Object.Known()
 	}
 	return slices.DeleteFunc(targets, func(t Target) bool { return t.Object.Kind == term.Error })
 }
@@ -65,7 +69,8 @@ func (c *Claim) extend(targets []Target, spec catalog.Part) []Target {
 	for _, target := range targets {
 		eachValue(written, target.Guard, func(value, guard *term.Term) {
 			if value = c.spell(spec, value); len(extended) < maxTargets && (spec.Optional || !value.IsNull()) {
-				extended = append(extended, Target{term.NewTuple(target.Object, value), guard})
+				universal := target.Universal && (!spec.Parent || isUniversalID(value))
+				extended = append(extended, Target{term.NewTuple(target.Object, value), guard, universal})
 			}
 		})
 	}

@@ -26,7 +26,19 @@ equals itself whatever the variable holds.
 
 It is silent where a collision is not provable: different unknown values, provider configurations with different
 credentials, counts that hang on unrelated conditions, and, in a root that is not deployed, two variables that
-merely have the same default.`,
+merely have the same default. There it does report two blocks that collide once a caller switches them on.
+
+Between deployed roots it warns only if the name and its scope are known: a global name, a parent's ID, or a stated
+account, project or subscription. It never compares examples, tests, environments of different names, roots that share
+one state, or two names that both rest on a variable's default.
+
+The fixes are decisions, so the editor offers them and ` + "`fix`" + ` applies none:
+
+| Fix | Does |
+|---|---|
+| Keep one, forget the other | Deletes one block, points its references at the other, and adds a ` + "`removed`" + ` block so that the object stays. |
+| Make the name distinct | Adds ` + "`each.key` or `count.index`" + ` to the name. Objects that exist under the old name are replaced. |
+| Merge bucket notifications | Moves one block's triggers into the other, and forgets the emptied block. |`,
 	Avoid: `resource "aws_sqs_queue" "orders" {
   name = "jobs"
 }
@@ -43,7 +55,8 @@ resource "aws_sqs_queue" "invoices" {
   name = "invoice-jobs"
 }
 `,
-	Run: runNameCollision,
+	Run:    runNameCollision,
+	Across: collisionsAcross,
 }
 
 // Collision is the detail of a name-collision finding.
@@ -58,7 +71,20 @@ const maxRivals = 64
 
 func runNameCollision(p *Pass) {
 	for _, d := range p.Deployments {
-		reportCollisions(p, d)
+		before := len(p.Findings)
+		for _, c := range clashes(d, d.Claims()) {
+			p.Report(d, c.finding())
+		}
+		awake := p.Findings[before:]
+		for _, c := range clashes(d, dormantClaims(d)) {
+			finding := c.finding()
+			if !slices.ContainsFunc(awake, func(f Finding) bool { return f.Range == finding.Range }) {
+				finding.Severity = Warning
+				finding.Message += " The variables' defaults switch this off, until a caller sets them."
+				p.Report(d, finding)
+			}
+		}
+		exportClaims(p, d)
 	}
 }
 
@@ -68,11 +94,11 @@ type clash struct {
 	others []*identity.Claim
 }
 
-func reportCollisions(p *Pass, d *project.Deployment) {
-	var clashes []*clash
+func clashes(d *project.Deployment, claims []*identity.Claim) []*clash {
+	var found []*clash
 	byPlaces := map[[2]source.Range]*clash{}
 	rivals := map[uint64][]*identity.Claim{}
-	for _, claim := range d.Claims() {
+	for _, claim := range claims {
 		object := claim.Object.Hash()
 		at := slices.IndexFunc(rivals[object], func(rival *identity.Claim) bool { return collide(d, rival, claim) })
 		if at < 0 {
@@ -85,13 +111,11 @@ func reportCollisions(p *Pass, d *project.Deployment) {
 		places := [2]source.Range{placeOfClaim(first), placeOfClaim(claim)}
 		if byPlaces[places] == nil {
 			byPlaces[places] = &clash{first: first}
-			clashes = append(clashes, byPlaces[places])
+			found = append(found, byPlaces[places])
 		}
 		byPlaces[places].others = append(byPlaces[places].others, claim)
 	}
-	for _, c := range clashes {
-		p.Report(d, c.finding())
-	}
+	return found
 }
 
 func collide(d *project.Deployment, a, b *identity.Claim) bool {

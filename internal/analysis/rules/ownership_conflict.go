@@ -23,7 +23,8 @@ away and the next puts it back. [The catalogue](../catalog.md#ownership) lists t
 
 The rule is silent if the inline argument is null or absent, if it is in ` + "`ignore_changes`" + `, if the two concern
 different directions, if the owner lists what the other adds, or if they do not provably exist together. An empty list,
-as in ` + "`egress = []`" + `, does own the setting.
+as in ` + "`egress = []`" + `, does own the setting. Deployed roots are compared with each other on the same terms as for
+[name-collision](name-collision.md).
 
 It also reports two triggers of one ` + "`aws_s3_bucket_notification`" + ` whose events and filters overlap, which S3 rejects.`,
 	Avoid: `resource "aws_security_group" "web" {
@@ -59,7 +60,8 @@ resource "aws_vpc_security_group_ingress_rule" "web" {
   cidr_ipv4         = "10.0.0.0/8"
 }
 `,
-	Run: runOwnershipConflict,
+	Run:    runOwnershipConflict,
+	Across: conflictsAcross,
 }
 
 func runOwnershipConflict(p *Pass) {
@@ -69,6 +71,7 @@ func runOwnershipConflict(p *Pass) {
 			byType[instance.Decl.Step.Type] = append(byType[instance.Decl.Step.Type], instance)
 		}
 		reportConflicts(p, d, byType)
+		exportParties(p, d, byType)
 		for _, notification := range byType[BucketNotification] {
 			reportOverlaps(p, d, notification)
 		}

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// stake is what other roots may know of an instance whose object is known in full.
+type stake struct {
+	root, label, environment string
+	// state is equal for roots that keep one state, and empty if it is not known.
+	state   string
+	address string
+	// entry is the root's own block that brings the instance in.
+	place, entry source.Range
+	// onDefaults is set if the object, or whether the instance exists, rests on a default, which CI may override.
+	onDefaults bool
+}
+
+// comparedAcross reports whether a root's objects are real ones, which another root could claim.
+func comparedAcross(d *project.Deployment) bool { return d.Root.Deployed && !d.Root.Example }
+
+// newStake returns false unless object and guard are known: one root's symbols are never another's.
+func newStake(d *project.Deployment, instance *eval.Instance, object, guard *term.Term, place source.Range) (stake, bool) {
+	if !object.Known() || !guard.Equal(term.True) {
+		return stake{}, false
+	}
+	s := stake{
+		root: d.Root.Dir, label: d.Label(), environment: d.Spec.Name, state: stateOf(d.Top.Module),
+		address: instance.Address().String(), place: place, entry: place,
+	}
+	defaults := object.Origin().Defaults | guard.Origin().Defaults
+	for level := instance; level != nil; level = level.Scope.Call {
+		if repeat := level.Group.Repeat; repeat != nil {
+			defaults |= repeat.Shape().Defaults
+		}
+		if level != instance {
+			s.entry = level.Decl.Header
+		}
+	}
+	s.onDefaults = defaults != 0
+	return s, true
+}
+
+// rivals reports whether two stakes are provably held at once, by different states.
+func (s stake) rivals(other stake) bool {
+	switch {
+	case s.root == other.root, s.onDefaults && other.onDefaults, s.state != "" && s.state == other.state:
+		return false
+	}
+	return s.environment == "" || other.environment == "" || strings.EqualFold(s.environment, other.environment)
+}
+
+// Arguments of a backend that name one state, and those that name where it is kept.
+var (
+	stateNames  = []string{"key", "prefix", "path", "address", "name", "secret_suffix", "schema_name"}
+	statePlaces = []string{"bucket", "storage_account_name", "container_name", "organization", "workspace_key_prefix"}
+)
+
+// stateOf describes the remote state that a root names, or returns "".
+func stateOf(root *config.Module) string {
+	backend := root.Backend()
+	if backend == nil || slices.Contains(backend.Labels, "local") {
+		return ""
+	}
+	read := func(names []string) (values string) {
+		for _, name := range names {
+			for _, block := range []*config.Block{backend, backend.Block("workspaces")} {
+				if value, ok := block.Attr(name).ConstantString(); ok {
+					values += name + "=" + value + "\n"
+				}
+			}
+		}
+		return values
+	}
+	if name := read(stateNames); name != "" {
+		return name + read(statePlaces)
+	}
+	return ""
+}
+
+// acrossFinding returns a warning at one stake about another, and how its message names each.
+func acrossFinding(s, other stake, relation string) (finding Finding, this, that string) {
+	here, there := s.place, other.place
+	// A module that both roots call is not where either went wrong.
+	if here.File.Target == there.File.Target && here.Start == there.Start {
+		here, there = s.entry, other.entry
+	}
+	this, that = s.address+" in "+s.label, other.address+" in "+other.label
+	finding = Finding{
+		Severity: Warning, Range: here, Mutual: true, Addresses: []string{other.address, s.address},
+		Related: []Related{{there, that + " " + relation}}, Topic: Where(there, here),
+	}
+	return finding, this, that + " (" + Where(there, here) + ")"
+}
