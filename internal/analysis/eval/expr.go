@@ -136,6 +136,9 @@ func (f frame) evalNode(expr hclsyntax.Expression) *term.Term {
 		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
 			return term.String(name)
 		}
+		if _, dotted := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); dotted && !e.ForceNonLiteral {
+			return term.NewError("a reference that is an object's key must be in parentheses")
+		}
 		return f.eval(e.Wrapped)
 	case *hclsyntax.ConditionalExpr:
 		return f.conditional(e)

@@ -74,8 +74,6 @@ func countOf(module *config.Module, decl *config.Decl, followers []*config.Decl)
 	c.Form, c.List = Derived, measured[0]
 	if _, direct := number.Resolve(module).Argument("length"); direct {
 		c.Form = Length
-	} else if at := slices.IndexFunc(measured, c.indexes); at >= 0 {
-		c.List = measured[at]
 	}
 	c.chooseList(append(followers, decl))
 	return c

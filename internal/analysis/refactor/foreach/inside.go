@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
@@ -79,16 +80,25 @@ func (w *writer) isParallel(member *positions.Count, use positions.Use) bool {
 			return false
 		}
 	}
-	for _, s := range w.sites {
-		for _, other := range branches(s.scope.Eval(use.Collection.Node)) {
-			for _, list := range s.lists {
-				switch {
-				case !list.IsSequence() || len(list.Args) == 0:
-				case other.IsSequence() && len(other.Args) != len(list.Args) && len(other.Args) > 0:
-					return false
-				case other.IsMapping() || (!other.IsSequence() && other.Has(term.Computed)):
-					return false
-				}
+	// A list that is written out in place is a table to cycle through, not one that people keep in step.
+	if _, inline := use.Collection.Node.(*hclsyntax.TupleConsExpr); inline && !w.fromCallers() {
+		return false
+	}
+	return !slices.ContainsFunc(w.scopesThenAndNow(), func(scope *eval.Scope) bool {
+		return !inStep(w.lead.Elements(scope), scope.Eval(use.Collection.Node))
+	})
+}
+
+// inStep reports whether another list may have an element for each one of a list, and no more.
+func inStep(lists, others *term.Term) bool {
+	for _, other := range branches(others) {
+		for _, list := range branches(lists) {
+			switch {
+			case !list.IsSequence() || len(list.Args) == 0:
+			case other.IsSequence() && len(other.Args) != len(list.Args) && len(other.Args) > 0:
+				return false
+			case other.IsMapping() || (!other.IsSequence() && other.Has(term.Computed)):
+				return false
 			}
 		}
 	}

@@ -110,8 +110,11 @@ func (c *conversion) hasObjects(s *site, applied *positions.Applied) bool {
 	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(applied.Held(m, s.scope, c.keying.field)) > 0 })
 }
 
-// gone stands for the key of an object whose element has left the list, and is not known.
-const gone = "\x00gone"
+// Stand-ins for the key of an object: its element has left the list, or the object does not show it.
+const (
+	gone   = "\x00gone"
+	untold = "\x00untold"
+)
 
 // heldKeys returns the key of each object that the baseline has, by member and index. It is empty for
 // a baseline that equals the files, or that does not tell: today's list is then taken as applied.
@@ -120,34 +123,36 @@ func (c *conversion) heldKeys(s *site, b *baseline.Baseline, applied func(*basel
 		return nil, nil
 	}
 	keys, shared := map[*positions.Count]map[int]string{}, map[int]string{}
-	var untold []func() bool
 	for _, member := range c.members {
 		for _, held := range applied(b).Held(member, s.scope, c.keying.field) {
 			if keys[member] == nil {
 				keys[member] = map[int]string{}
 			}
 			key, known := c.keyOf(held.Element)
-			switch {
+			switch _, told := shared[held.Index]; {
 			case known:
-				keys[member][held.Index], shared[held.Index] = key, key
+				shared[held.Index] = key
+			case held.Gone && !told:
+				key, shared[held.Index] = gone, gone
 			case held.Gone:
-				keys[member][held.Index] = gone
-				if _, told := shared[held.Index]; !told {
-					shared[held.Index] = gone
-				}
+				key = gone
 			default:
-				// A follower's objects say nothing of the list, but were made with their leader's.
-				untold = append(untold, func() (told bool) {
-					keys[member][held.Index], told = shared[held.Index]
-					return told
-				})
+				key = untold
+			}
+			keys[member][held.Index] = key
+		}
+	}
+	// A follower's objects say nothing of the list, but were made with their leader's.
+	for _, indices := range keys {
+		for index, key := range indices {
+			if leaders, told := shared[index]; key == untold && told {
+				indices[index] = leaders
+			} else if key == untold {
+				return c.untoldKeys(s, b, keys, applied)
 			}
 		}
 	}
-	if !slices.ContainsFunc(untold, func(resolve func() bool) bool { return !resolve() }) {
-		return keys, nil
-	}
-	return c.untoldKeys(s, b, keys, applied)
+	return keys, nil
 }
 
 // untoldKeys falls back on the last commit, or on today's list, for objects that do not show their element.
@@ -175,6 +180,11 @@ func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*posi
 		}
 		if !slices.Equal(slices.Sorted(maps.Keys(assumed)), slices.Sorted(maps.Keys(indices))) {
 			return nil, refusal
+		}
+		for index, key := range indices {
+			if key != untold && key != assumed[index] {
+				return nil, refusal
+			}
 		}
 		objects[member] = assumed
 	}

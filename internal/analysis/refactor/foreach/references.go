@@ -33,11 +33,23 @@ func (w *writer) replacing(emit func(source.Edit)) func(config.Site) bool {
 		if text == "" {
 			text = w.reference(site)
 		}
+		if text != "" && isObjectKey(site) {
+			text = "(" + text + ")"
+		}
 		if text != "" && text != site.Range().Text() {
 			emit(source.Edit{Range: site.Range(), Text: text})
 		}
 		return text == ""
 	}
+}
+
+// isObjectKey reports whether a site is a key without parentheses, where hcl rejects a plain reference such as each.value.
+func isObjectKey(site config.Site) bool {
+	if len(site.Path) < 2 {
+		return false
+	}
+	_, isKey := site.Path[len(site.Path)-2].(*hclsyntax.ObjectConsKeyExpr)
+	return isKey
 }
 
 // textOf returns the rewritten text of an expression at or below a site.

@@ -156,6 +156,23 @@ func (c *conversion) switchedOn(d *project.Deployment) func(*eval.Scope, hclsynt
 	}
 }
 
+// scopesThenAndNow returns the module's instances at every site, and in every revision that differs.
+func (c *conversion) scopesThenAndNow() []*eval.Scope {
+	var scopes []*eval.Scope
+	for i, s := range c.sites {
+		scopes = append(scopes, s.scope)
+		if i > 0 && c.sites[i-1].d == s.d {
+			continue
+		}
+		for _, old := range s.original.Owner.Old() {
+			if !old.Unchanged {
+				scopes = append(scopes, old.Config.Evaluate(s.d.Spec, s.options).ScopesOf(c.module.Dir)...)
+			}
+		}
+	}
+	return scopes
+}
+
 // isLibrary reports whether a deployment only stands in for the callers of a shared module, and has no state of its own.
 func (c *conversion) isLibrary(d *project.Deployment) bool {
 	return !d.Root.Deployed && d.Spec.Name == "" && len(c.project.Layout.RootsOf(d.Root.Dir)) > 1
