@@ -29,7 +29,14 @@ func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*
 	if err := tracker.Update(ctx, s, nil, listener); err != nil {
 		return nil, err
 	}
-	report.Findings = slices.DeleteFunc(tracker.ledger.all(), func(f Finding) bool {
+	findings := tracker.ledger.all()
+	if s.options.NewOnly {
+		var err error
+		if findings, err = s.newFindings(ctx, tracker.ledger, listener.Note); err != nil {
+			return nil, err
+		}
+	}
+	report.Findings = slices.DeleteFunc(findings, func(f Finding) bool {
 		return !slices.ContainsFunc(pathsOf(f), s.inScope)
 	})
 	report.Stats = s.stats(tracker.ledger)

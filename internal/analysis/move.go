@@ -2,13 +2,70 @@ package analysis
 
 import (
 	"context"
-	"errors"
+	"slices"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/rename"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
+// Move renames from if it is one block or local that is declared in the module in dir.
+// Else it adds moved blocks from each address, as a chain.
 func (s *Snapshot) Move(ctx context.Context, dir string, from []string, to string) (*Change, error) {
-	return nil, errors.ErrUnsupported
+	return s.edit(ctx, func(p *project.Project) (*refactor.Proposal, error) {
+		module, err := moduleIn(p, dir)
+		if err != nil {
+			return nil, err
+		}
+		if old, isLocal := rename.ParseLocal(from[0]); isLocal && len(from) == 1 {
+			name, isLocal := rename.ParseLocal(to)
+			if !isLocal {
+				return nil, refactor.Refuse("%s can only become another local, such as local.NAME", old)
+			}
+			return rename.Propose(p, module, old, name.Name)
+		}
+		var ends []address.Address
+		for _, typed := range append(slices.Clone(from), to) {
+			at, err := address.Parse(typed)
+			if err != nil {
+				return nil, err
+			}
+			ends = append(ends, at)
+		}
+		sources, destination := ends[:len(from)], ends[len(from)]
+		if home, decl, err := declaration(p, dir, from[0]); err == nil && len(from) == 1 && isBlock(sources[0]) && isBlock(destination) {
+			if err := checkRename(sources[0], destination); err != nil {
+				return nil, err
+			}
+			return rename.Propose(p, home, rename.Symbol{Step: decl.Step}, destination.Last().Name)
+		}
+		return move.Record(p, module, sources, destination)
+	})
 }
-func moveFixes(*project.Project, Finding) []refactor.Action { return nil }
+
+func isBlock(at address.Address) bool { return at.Equal(at.Static()) }
+
+func checkRename(from, to address.Address) error {
+	switch {
+	case !from.Parent().Equal(to.Parent()):
+		return refactor.Refuse("%s is still declared, and a rename keeps a block in its module. Move the block to %s by hand, then run this again", from, to)
+	case from.Last().Mode != to.Last().Mode || from.Last().Type != to.Last().Type:
+		return refactor.Refuse("%s is still declared, and a rename cannot change its type to that of %s", from, to)
+	}
+	return nil
+}
+
+func moveFixes(p *project.Project, finding Finding) []refactor.Action {
+	switch finding.Rule {
+	case rules.MovedMissing.Name:
+		return move.Missing(p, finding)
+	case rules.MovedInvalid.Name:
+		return move.Invalid(p, finding)
+	case rules.SharedObjectDeleted.Name:
+		return move.Forget(p, finding)
+	}
+	return nil
+}

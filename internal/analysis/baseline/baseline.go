@@ -34,7 +34,8 @@ type Baseline struct {
 	// Config is the old configuration, and nil if Kind is State.
 	Config *eval.Config
 
-	spec layout.Deployment
+	spec  layout.Deployment
+	fates []*Fate
 }
 
 // Evaluate returns the old configuration with the deployment's inputs, or nil for a state.
@@ -48,7 +49,7 @@ func (b *Baseline) Evaluate(options eval.Options) *eval.Deployment {
 // Object is a resource instance of a baseline, or a call of a module that is not installed.
 type Object struct {
 	Address address.Address
-	// Exactly one of Instance and Stored is set.
+	// Stored is set for an object of a state, and else Instance is.
 	Instance *eval.Instance
 	Stored   *state.Object
 }
@@ -149,6 +150,9 @@ func (o Object) compareStored(claim *identity.Claim) Verdict {
 		if term.Differ(term.FromValue(value), identity.Setting(claim.Instance, facts, "region")) {
 			return Different
 		}
+	}
+	if len(claim.Scope) > 0 && (facts.Scope.Account || facts.Scope.Region) && o.otherProvider(claim) {
+		return Undecided
 	}
 	return verdict
 }

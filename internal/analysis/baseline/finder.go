@@ -141,8 +141,12 @@ type Old struct {
 func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.Loader) []Old {
 	revisions, _ := f.Revisions()
 	var found []Old
+	dirs := make([]string, len(current.Modules))
+	for i, module := range current.Modules {
+		dirs[i] = module.Dir
+	}
 	for _, revision := range revisions {
-		if revision.matches(current, reads) {
+		if revision.Matches(current.Tree, dirs, reads) {
 			found = append(found, Old{revision, current, true})
 		} else if old := eval.Load(revision.Tree, loader, current.Catalog, current.Root); len(old.Top.Module.Files) > 0 {
 			found = append(found, Old{revision, old, false})

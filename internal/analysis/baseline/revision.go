@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/gitrepo"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 )
@@ -22,8 +21,8 @@ func newRevision(commit *gitrepo.Revision, disk *source.Tree) *Revision {
 	return &Revision{commit, source.NewTree(disk.Root(), revisionStore{commit, disk})}
 }
 
-// matches reports whether the revision has the root just as it was read.
-func (r *Revision) matches(current *eval.Config, reads *source.Reads) bool {
+// Matches reports whether the revision has a root, whose modules are in dirs, just as it was read.
+func (r *Revision) Matches(current *source.Tree, dirs []string, reads *source.Reads) bool {
 	store := revisionStore{commit: r.Revision}
 	for _, file := range reads.Files() {
 		if file.Err == nil && !r.Holds(file.Target, file.Text) && !store.untracked(file.Target) {
@@ -31,9 +30,9 @@ func (r *Revision) matches(current *eval.Config, reads *source.Reads) bool {
 		}
 	}
 	// Files that have been deleted since.
-	for _, module := range current.Modules {
-		now, _ := current.Tree.Dir(module.Dir)
-		before, _ := r.Store().ReadDir(module.Dir)
+	for _, dir := range dirs {
+		now, _ := current.Dir(dir)
+		before, _ := r.Store().ReadDir(dir)
 		for _, entry := range before {
 			if (config.IsConfig(entry.Name) || config.IsVarFile(entry.Name)) && !slices.Contains(now, entry) {
 				return false

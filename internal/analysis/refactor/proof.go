@@ -34,6 +34,8 @@ type Intent struct {
 	// Alters allows a value to change. Owner is the resource, or the module instance for an output or a provider;
 	// what is an argument's path, or starts with "output." or "provider.".
 	Alters func(owner address.Address, what string) bool
+	// Given holds, by path, the text that init will write after the edit. The proof sees it, and the edit leaves it out.
+	Given map[string]string
 	// Variants replaces the inputs to prove with: by default the deployment's own, and the same with defaults unknown.
 	Variants func(d *project.Deployment) []Variant
 }
@@ -78,6 +80,9 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 	}
 	var sideEffects []string
 	scratch := p.With(changes)
+	for path, text := range proposal.Intent.Given {
+		scratch.Tree = scratch.Tree.WithBuffer(path, text)
+	}
 	for _, root := range p.RootsReading(paths...) {
 		before, after := p.Load(root), scratch.Load(root)
 		if err := checkModules(before, after); err != nil {

@@ -18,7 +18,7 @@ func (t *trial) checkMoves() error {
 	}
 	for _, problem := range t.after.Moves().Problems() {
 		if known[problem.Kind]--; known[problem.Kind] < 0 {
-			return t.refuse("the move from %s to %s would not be valid (%s)", problem.From, problem.To, problem.Kind)
+			return t.refuse("the move from %s to %s would not be valid: %s", problem.From, problem.To, baseline.Fault(problem.Kind))
 		}
 	}
 	if !t.variant.Replay || t.intent.NeverApplied {
@@ -70,7 +70,7 @@ func (t *trial) replay(b *baseline.Baseline) error {
 
 // checkKept requires that an object stays with the instance that manages it before the edit.
 func (t *trial) checkKept(b *baseline.Baseline, object baseline.Object, was, is moves.Outcome) error {
-	manager := holder(t.before.Deployment, was.Address)
+	manager := baseline.Holder(t.before.Deployment, was.Address)
 	if manager == nil || was.Blocked || t.intent.forgets(manager) || (t.intent.Drops != nil && t.intent.Drops(manager)) {
 		return nil
 	}
@@ -82,27 +82,6 @@ func (t *trial) checkKept(b *baseline.Baseline, object baseline.Object, was, is 
 		return t.refuse("the object that %s has at %s would end up at %s, not at %s", b.Label, object.Address, is.Address, want)
 	}
 	return nil
-}
-
-// holder returns the instance that manages an address. It may be one that stands for unknown keys,
-// or a call of a module that is not installed.
-func holder(d *eval.Deployment, at address.Address) *eval.Instance {
-	var found *eval.Instance
-	scope := d.Scope
-	for _, step := range at {
-		decl := scope.Module.Decl(step)
-		if decl == nil {
-			return nil
-		}
-		group := scope.Group(decl)
-		if found = group.Instance(step.Key); found == nil && step.Key.Kind == decl.Repeat() {
-			found = group.Instance(address.Key{Kind: address.UnknownKey})
-		}
-		if scope = found.Child(); scope == nil {
-			break
-		}
-	}
-	return found
 }
 
 // checkLanding requires that an object which the edit moves does not go to one instance while another claims it.

@@ -47,6 +47,9 @@ type Finding struct {
 	Details []any
 }
 
+// concluder is a detail that adds to the message what shows only in the details of all deployments together.
+type concluder interface{ conclude(details []any) string }
+
 // Places returns where an editor shows the finding.
 func (f Finding) Places() []source.Range {
 	places := []source.Range{f.Range}
@@ -81,6 +84,11 @@ func Merge(findings []Finding) []Finding {
 		}
 	}
 	for i, finding := range merged {
+		if len(finding.Details) > 0 {
+			if detail, ok := finding.Details[0].(concluder); ok {
+				merged[i].Message += detail.conclude(finding.Details)
+			}
+		}
 		if len(finding.Deployments) > 0 {
 			merged[i].Message += " This holds in " + List(finding.Deployments) + "."
 		}

@@ -1,4 +1,206 @@
 package rules
 
-// MovedMissing is not written yet.
-var MovedMissing = &Rule{Name: "moved-missing", Run: func(*Pass) {}}
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// MovedMissing reports an object that has lost its address while a new address claims it.
+var MovedMissing = &Rule{
+	Name:    "moved-missing",
+	Summary: "An object that would be destroyed and created only because its address changed",
+	Doc: `Terraform knows an object only by its address. After a rename it destroys the object and creates another,
+in no set order, so the delete may even run last and leave nothing. ` + "`prevent_destroy`" + ` does not help: it goes away with the old name.
+
+The rule replays all moves on [the baseline](../moves.md), and looks for a new address for each object that is left without one.
+
+| The new address | Severity | Fix |
+|---|---|---|
+| claims the same object | error | safe |
+| is the same block, under another key or module address | error | safe |
+| is the only one with the same arguments, a string among them | warning | with ` + "`--unsafe`" + ` |
+| is in the same block, whose keys are of another kind and cannot be paired | warning | none |
+
+Equal arguments prove little, since people rename an access key in order to rotate it. Calls of modules that are
+not installed match in that way, by source and arguments.
+
+The fix writes the fewest ` + "`moved`" + ` blocks that are right in every deployment. The rule is silent on ordinary deletions and
+additions, on blocks that ` + "`removed`" + ` names, and in a module with a syntax error.`,
+	Before: `resource "aws_sqs_queue" "jobs" {
+  name = "jobs"
+}
+`,
+	Avoid: `resource "aws_sqs_queue" "orders" {
+  name = "jobs"
+}
+`,
+	Prefer: `resource "aws_sqs_queue" "orders" {
+  name = "jobs"
+}
+
+moved {
+  from = aws_sqs_queue.jobs
+  to   = aws_sqs_queue.orders
+}
+`,
+	Run: func(p *Pass) { eachChangedBaseline(p, reportMissingMoves) },
+}
+
+// The topics of moved-missing findings.
+const (
+	// ProvenMove is a match by identity or by block.
+	ProvenMove = "proven"
+	// LikelyMove is a match by likeness.
+	LikelyMove = "likely"
+	// unpairedKeys is a block whose old keys cannot be paired with its new ones.
+	unpairedKeys = "unpaired"
+)
+
+// eachChangedBaseline calls report with the objects that each baseline loses.
+// Those that an invalid moved block concerns are left to the rule for that.
+func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *baseline.Baseline, []*baseline.Fate)) {
+	for _, d := range p.Deployments {
+		for _, b := range d.Baselines() {
+			if b.Unchanged {
+				continue
+			}
+			lost := slices.DeleteFunc(slices.Clone(d.Fates(b)), func(f *baseline.Fate) bool { return !f.Lost })
+			if len(lost) == 0 {
+				continue
+			}
+			faulty := faultyEnds(d)
+			report(p, d, b, slices.DeleteFunc(lost, func(f *baseline.Fate) bool {
+				return slices.ContainsFunc(faulty, f.At.Static().HasPrefix) || slices.ContainsFunc(faulty, f.To.Static().HasPrefix)
+			}))
+		}
+	}
+}
+
+// MoveSite returns where an object's missing move is reported, and under which topic.
+// The place is the module call if the object has moved along with it. The topic is empty if no move is missing.
+func MoveSite(fate *baseline.Fate) (place source.Range, topic string) {
+	switch {
+	case fate.Heir == nil && fate.Rekeyed != nil:
+		return PlaceOf(fate.Rekeyed, "for_each", "count"), unpairedKeys
+	case fate.Heir == nil:
+		return place, ""
+	case fate.Evidence == baseline.ByLikeness:
+		topic = LikelyMove
+	default:
+		topic = ProvenMove
+	}
+	_, to := changedPart(fate)
+	instance := fate.Heir
+	for len(instance.Address()) > len(to) {
+		instance = instance.Scope.Call
+	}
+	return PlaceOf(instance), topic
+}
+
+// changedPart returns the module instances that an object has moved along with, or else its own addresses.
+func changedPart(fate *baseline.Fate) (from, to address.Address) {
+	shared := baseline.SharedEnd(fate.At, fate.To)
+	from, to = fate.At[:len(fate.At)-shared], fate.To[:len(fate.To)-shared]
+	if len(from) == 0 || len(to) == 0 || !callIsGone(fate.Heir.Scope.Deployment, from) {
+		return fate.At, fate.To
+	}
+	return from, to
+}
+
+func callIsGone(d *eval.Deployment, at address.Address) bool {
+	return at.IsModule() && baseline.Holder(d, at) == nil
+}
+
+func reportMissingMoves(p *Pass, d *project.Deployment, b *baseline.Baseline, lost []*baseline.Fate) {
+	type site struct {
+		place source.Range
+		topic string
+	}
+	var sites []site
+	groups := map[site][]*baseline.Fate{}
+	for _, fate := range lost {
+		if place, topic := MoveSite(fate); topic != "" {
+			s := site{place, topic}
+			if groups[s] = append(groups[s], fate); len(groups[s]) == 1 {
+				sites = append(sites, s)
+			}
+		}
+	}
+	for _, s := range sites {
+		var finding Finding
+		if s.topic == unpairedKeys {
+			finding = unpairedFinding(b, groups[s])
+		} else {
+			finding = missingMoveFinding(d, b, groups[s], s.place)
+		}
+		finding.Range, finding.Topic = s.place, s.topic
+		p.Report(d, finding)
+	}
+}
+
+func missingMoveFinding(d *project.Deployment, b *baseline.Baseline, fates []*baseline.Fate, place source.Range) Finding {
+	first := slices.MinFunc(fates, func(a, b *baseline.Fate) int { return int(a.Evidence) - int(b.Evidence) })
+	from, to := changedPart(first)
+	finding := Finding{Severity: Error, Addresses: []string{from.String(), to.String()}, Related: otherParties(first, place)}
+	old := fmt.Sprintf("%s has %s", b.Label, first.Address)
+	if !first.At.Equal(first.Address) {
+		old += fmt.Sprintf(", which moves to %s", first.At)
+	}
+	switch first.Evidence {
+	case baseline.ByIdentity:
+		finding.Message = fmt.Sprintf("%s is new, and claims the same object%s as an address that is gone: %s.", first.To, inBrackets(d.Claim(first.Heir).Name()), old)
+	case baseline.ByBlock:
+		finding.Message = fmt.Sprintf("%s is the same block as an address that is gone: %s.", first.To, old)
+	case baseline.ByLikeness:
+		finding.Severity = Warning
+		finding.Message = fmt.Sprintf("%s is new, and looks like an address that is gone: %s.", first.To, old)
+	}
+	what := "the object"
+	if first.At.IsModule() {
+		what = "everything in the module"
+	}
+	finding.Message += fmt.Sprintf(" Without a moved block, the next apply destroys %s and creates it anew.", what)
+	if len(fates) > 1 {
+		finding.Message += fmt.Sprintf(" The same goes for %s.", Count(len(fates)-1, "more instance"))
+	}
+	finding.Details = []any{arrivalsOf(d, fates)}
+	return finding
+}
+
+func inBrackets(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+// otherParties returns the heir's block and the calls that lead to it, but for the one that is reported.
+func otherParties(fate *baseline.Fate, reported source.Range) []Related {
+	var related []Related
+	for i := fate.Heir; i != nil && len(i.Address()) > baseline.SharedModules(fate.At, fate.To); i = i.Scope.Call {
+		if place := PlaceOf(i); place != reported && !i.Scope.Node.Remote {
+			related = append(related, Related{place, i.Address().String() + " is declared here"})
+		}
+	}
+	return related
+}
+
+func unpairedFinding(b *baseline.Baseline, fates []*baseline.Fate) Finding {
+	first, block := fates[0], fates[0].Rekeyed.Address().WithKey(address.Key{})
+	return Finding{
+		Severity: Warning, Addresses: []string{first.At.String(), block.String()},
+		Message: fmt.Sprintf("%s now has %s, so the next apply destroys %s, which %s has, and creates it anew. "+
+			"The files do not tell which new key is whose: add a moved block for each instance.",
+			block, repetition(first.Rekeyed.Decl.Repeat()), first.At, b.Label),
+	}
+}
+
+func repetition(kind address.KeyKind) string {
+	return map[address.KeyKind]string{address.NoKey: "neither count nor for_each", address.IntKey: "count", address.StringKey: "for_each"}[kind]
+}

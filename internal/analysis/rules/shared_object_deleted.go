@@ -1,4 +1,72 @@
 package rules
 
-// SharedObjectDeleted is not written yet.
-var SharedObjectDeleted = &Rule{Name: "shared-object-deleted", Run: func(*Pass) {}}
+import (
+	"fmt"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// SharedObjectDeleted reports a deleted block whose object another block still claims.
+var SharedObjectDeleted = &Rule{
+	Name:    "shared-object-deleted",
+	Summary: "A deleted block whose object another block still claims",
+	Doc: `Two blocks that [claim one object](name-collision.md) can both be applied. Deleting one of them then deletes the
+object: the apply succeeds, and the block that is left points at nothing until the next one.
+
+The rule reports an object of [the baseline](../moves.md) that has lost its address, if the baseline has the same
+object at another address that stays.
+
+The fix is a ` + "`removed`" + ` block with ` + "`destroy = false`" + `, which makes Terraform forget the address and keep the object.
+That block takes no instance key, so a single instance is first moved to a name of its own.`,
+	Before: `resource "aws_sns_topic" "events" {
+  name = "events"
+}
+
+resource "aws_sns_topic" "copy" {
+  name = "events"
+}
+`,
+	Avoid: `resource "aws_sns_topic" "events" {
+  name = "events"
+}
+`,
+	Prefer: `resource "aws_sns_topic" "events" {
+  name = "events"
+}
+
+removed {
+  from = aws_sns_topic.copy
+
+  lifecycle {
+    destroy = false
+  }
+}
+`,
+	Run: func(p *Pass) { eachChangedBaseline(p, reportSharedObjects) },
+}
+
+func reportSharedObjects(p *Pass, d *project.Deployment, b *baseline.Baseline, lost []*baseline.Fate) {
+	var places []source.Range
+	groups := map[source.Range][]*baseline.Fate{}
+	for _, fate := range lost {
+		if fate.Survivor != nil {
+			place := PlaceOf(fate.Survivor)
+			if groups[place] = append(groups[place], fate); len(groups[place]) == 1 {
+				places = append(places, place)
+			}
+		}
+	}
+	for _, place := range places {
+		first := groups[place][0]
+		survivor := first.Survivor.Address()
+		message := fmt.Sprintf("%s is gone, and %s has it on the same object as %s%s. The next apply deletes that object, "+
+			"though %[3]s still needs it. A removed block with destroy = false keeps it.",
+			first.At, b.Label, survivor, inBrackets(d.Claim(first.Survivor).Name()))
+		if more := len(groups[place]) - 1; more > 0 {
+			message += fmt.Sprintf(" The same goes for %s.", Count(more, "more instance"))
+		}
+		p.Report(d, Finding{Severity: Error, Range: place, Message: message, Addresses: []string{first.At.String(), survivor.String()}})
+	}
+}

@@ -133,7 +133,9 @@ func (h handover) mergeEventBridge(draft *refactor.Draft) error {
 	return nil
 }
 
-func sameText(a, b *config.Attr) bool { return a != nil && a.ExprRange().Text() == b.ExprRange().Text() }
+func sameText(a, b *config.Attr) bool {
+	return a != nil && a.ExprRange().Text() == b.ExprRange().Text()
+}
 
 // withComments returns the text of a nested item, with the comment lines above it and the comment after it.
 func withComments(item source.Range) string {

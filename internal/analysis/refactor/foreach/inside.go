@@ -42,7 +42,9 @@ func (w *writer) inside(site config.Site) string {
 	if traversal, ok := site.Node().(*hclsyntax.ScopeTraversalExpr); ok && traversal.Traversal.RootName() == "each" && shadowsEach(member) {
 		return freeName + strings.TrimPrefix(site.Range().Text(), "each")
 	}
-	at := slices.IndexFunc(member.Uses, func(use positions.Use) bool { return use.Site.Node() == site.Node() && use.Site.Range() == site.Range() })
+	at := slices.IndexFunc(member.Uses, func(use positions.Use) bool {
+		return use.Site.Node() == site.Node() && use.Site.Range() == site.Range()
+	})
 	if at < 0 || !member.Uses[at].Exact {
 		return ""
 	}

@@ -21,7 +21,9 @@ func (c *conversion) intent() refactor.Intent {
 	lists := map[*eval.Scope]*term.Term{}
 	return refactor.Intent{
 		Rekeys: true, NeverApplied: c.options.NeverApplied, Variants: c.variants,
-		Relocate: func(before *eval.Deployment, at address.Address) address.Address { return c.relocate(before, at, lists) },
+		Relocate: func(before *eval.Deployment, at address.Address) address.Address {
+			return c.relocate(before, at, lists)
+		},
 	}
 }
 

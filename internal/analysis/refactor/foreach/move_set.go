@@ -28,7 +28,9 @@ type storedList struct {
 	list       uint64
 }
 
-func newMoveSet() *moveSet { return &moveSet{today: map[string]int{}, stored: map[storedList][]string{}} }
+func newMoveSet() *moveSet {
+	return &moveSet{today: map[string]int{}, stored: map[storedList][]string{}}
+}
 
 // blockMoves is the key of each index of one block, as one module's moved blocks address it.
 type blockMoves struct {

@@ -185,7 +185,9 @@ func (w *writer) ordered(member *positions.Count, rest string) string {
 }
 
 // filters reports whether a member's guards go into an if clause: a conditional would convert mixed elements to one type.
-func (w *writer) filters(member *positions.Count) bool { return w.keying.mixed && len(member.Guards) > 0 }
+func (w *writer) filters(member *positions.Count) bool {
+	return w.keying.mixed && len(member.Guards) > 0
+}
 
 func (w *writer) filter(member *positions.Count) string {
 	var conditions []string

@@ -1,0 +1,106 @@
+package move
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+)
+
+// forgetter writes the removed blocks that keep shared objects.
+type forgetter struct {
+	worlds   []*world
+	proposal *refactor.Proposal
+	// done holds the addresses that are dealt with, after the directory of the module that names them.
+	done map[[2]string]bool
+}
+
+// Forget returns the fix of a shared-object-deleted finding.
+func Forget(p *project.Project, finding rules.Finding) []refactor.Action {
+	f := &forgetter{worldsOf(p, p.RootsReading(finding.Range.File.Path)), &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, map[[2]string]bool{}}
+	var err error
+	for _, w := range f.worlds {
+		for _, fate := range w.fates {
+			if err == nil && fate.Survivor != nil && rules.PlaceOf(fate.Survivor).Compare(finding.Range) == 0 {
+				err = f.forget(w, fate)
+			}
+		}
+	}
+	return []refactor.Action{offer("Add removed block: forget "+finding.Addresses[0]+", and keep its object", refactor.Safe, f.proposal, err)}
+}
+
+// forget names the deleted block in the innermost module where that forgets nothing that is meant to be destroyed.
+func (f *forgetter) forget(w *world, fate *baseline.Fate) error {
+	if baseline.Declares(w.Deployment.Deployment, fate.At) == moves.No {
+		for depth := baseline.SharedModules(fate.At, fate.Survivor.Address()); depth >= 0; depth-- {
+			node, block := w.Top.Find(fate.At[:depth]), fate.At[depth:].Static()
+			if name := [2]string{node.Module.Dir, block.String()}; f.done[name] {
+				return nil
+			} else if !node.Remote && f.allShared(node.Module, block) {
+				f.done[name] = true
+				return f.addRemoved(node.Module, block)
+			}
+		}
+	}
+	return f.forgetInstance(w, fate)
+}
+
+// allShared reports whether every object of a block, in every instance of a module, lives on at another address.
+func (f *forgetter) allShared(module *config.Module, block address.Address) bool {
+	for _, w := range f.worlds {
+		for node := range w.Top.All() {
+			at := node.Path.Join(block...)
+			if node.Module.Dir == module.Dir && slices.ContainsFunc(w.fates, func(fate *baseline.Fate) bool { return fate.Survivor == nil && fate.At.Static().Equal(at) }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// forgetInstance moves one instance to a name of its own, since a removed block takes no key.
+func (f *forgetter) forgetInstance(w *world, fate *baseline.Fate) error {
+	root := w.Top.Module
+	if !fate.At.Known() {
+		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", fate.At)
+	}
+	name := [2]string{root.Dir, "instance " + fate.At.String()}
+	if f.done[name] {
+		return nil
+	}
+	f.done[name] = true
+	for _, other := range f.worlds {
+		if other.Root == w.Root && slices.ContainsFunc(other.fates, func(o *baseline.Fate) bool { return o.Survivor == nil && o.At.Equal(fate.At) }) {
+			return refactor.Refuse("in %s, %s has an object of its own, which would be forgotten too", other.Label(), fate.At)
+		}
+	}
+	if l, implicit := w.implicitLink(fate); implicit {
+		f.proposal.Draft.AddMoved(l.module, l.from, l.to, "")
+	}
+	grave := f.freeName(root, fate.At.Last())
+	f.proposal.Draft.AddMoved(root, fate.At, grave, "# A removed block cannot name one instance, so it gets a name of its own.\n")
+	return f.addRemoved(root, grave)
+}
+
+func (f *forgetter) freeName(module *config.Module, step address.Step) address.Address {
+	links := linksOf(module)
+	for n := 1; ; n++ {
+		at := address.Address{{Type: step.Type, Name: fmt.Sprintf("%s_forgotten_%d", step.Name, n)}}
+		name := [2]string{module.Dir, at.String()}
+		if !f.done[name] && module.Decl(at[0]) == nil && !slices.ContainsFunc(links, func(l link) bool { return l.to.Equal(at) || l.from.Equal(at) }) {
+			f.done[name] = true
+			return at
+		}
+	}
+}
+
+func (f *forgetter) addRemoved(module *config.Module, from address.Address) error {
+	f.proposal.Draft.AddRemoved(module, from)
+	return require(f.proposal, "A removed block", "1.7.0", module)
+}

@@ -1,0 +1,224 @@
+package move
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+)
+
+// repair is an invalid moved block, in the first world that shows its problem.
+type repair struct {
+	*project.Project
+	worlds  []*world
+	world   *world
+	problem moves.Problem
+	blamed  link
+}
+
+// Invalid returns the fix of a moved-invalid finding, if there is one.
+func Invalid(p *project.Project, finding rules.Finding) []refactor.Action {
+	worlds := worldsOf(p, p.RootsReading(finding.Range.File.Path))
+	if finding.Topic == rules.MalformedMove {
+		return spellOut(p, worlds, finding)
+	}
+	for _, w := range worlds {
+		for _, problem := range w.Moves().Problems() {
+			i := w.Moves().Blamed(problem)
+			if i >= 0 && problem.Kind.String() == finding.Topic && w.Moves().Blocks[i].Header.Compare(finding.Range) == 0 {
+				return repair{p, worlds, w, problem, w.link(i)}.actions()
+			}
+		}
+	}
+	return nil
+}
+
+func (w *world) link(statement int) link {
+	m := w.Moves()
+	return link{m.Nodes[statement].Module, m.Statements[statement].From, m.Statements[statement].To, m.Blocks[statement]}
+}
+
+func (r repair) actions() []refactor.Action {
+	switch r.problem.Kind {
+	case moves.TwoSources:
+		var rivals []link
+		for _, i := range r.world.Moves().Rivals(r.problem) {
+			rivals = append(rivals, r.world.link(i))
+		}
+		return []refactor.Action{newMerger(r.Project, r.worlds, rivals).action()}
+	case moves.TwoDestinations:
+		return r.chainDestinations()
+	case moves.SelfMove:
+		proposal := r.newProposal()
+		proposal.Draft.Delete(r.blamed.block.Range)
+		return []refactor.Action{offer("Delete the moved block from "+r.blamed.from.String()+" to itself", refactor.Safe, proposal, requireEditable(r.Project, r.blamed.block))}
+	case moves.StillDeclared:
+		return r.turnRound()
+	case moves.WrongKeyKind, moves.MissingModuleKey:
+		return r.rekey()
+	}
+	return nil
+}
+
+func (r repair) newProposal() *refactor.Proposal {
+	return &refactor.Proposal{Draft: refactor.NewDraft(r.Tree)}
+}
+
+// absolute returns an address of the blamed link's module from the root.
+func (r repair) absolute(at address.Address) address.Address {
+	return r.problem.To[:len(r.problem.To)-len(r.blamed.to)].Join(at...)
+}
+
+func (r repair) declares(at address.Address, whole bool) bool {
+	return isDeclared(r.world.Deployment.Deployment, r.absolute(at), whole)
+}
+
+// holds reports whether a baseline has an object at or under an address from the root.
+func (r repair) holds(at address.Address, whole bool) bool {
+	return slices.ContainsFunc(r.worlds, func(w *world) bool {
+		return w.Root == r.world.Root && slices.ContainsFunc(w.fates, func(f *baseline.Fate) bool { return takes(at, f.Address, whole) })
+	})
+}
+
+// chainDestinations turns a -> b and a -> c into a -> b -> c, where only c is declared.
+func (r repair) chainDestinations() []refactor.Action {
+	old, current := r.world.link(r.problem.Statements[1]), r.world.link(r.problem.Statements[0])
+	if old.module != current.module || r.declares(old.to, old.whole()) == r.declares(current.to, current.whole()) {
+		return nil
+	}
+	if r.declares(old.to, old.whole()) {
+		old, current = current, old
+	}
+	proposal := r.newProposal()
+	err := replace(r.Project, proposal.Draft, current, []link{{from: old.to, to: current.to}})
+	return []refactor.Action{offer(fmt.Sprintf("Chain moved blocks: %s to %s to %s", old.from, old.to, current.to), refactor.Safe, proposal, err)}
+}
+
+// turnRound mends the history of a block that has gone back to an earlier name.
+func (r repair) turnRound() []refactor.Action {
+	back, links := r.blamed, linksOf(r.blamed.module)
+	end, closed := back.to, false
+	for range links {
+		at := slices.IndexFunc(links, func(l link) bool { return l.from.Equal(end) })
+		if closed = at >= 0 && links[at].to.Equal(back.from); at < 0 || closed {
+			break
+		}
+		end = links[at].to
+	}
+	if r.declares(end, back.whole()) {
+		return nil
+	}
+	proposal := r.newProposal()
+	err := requireEditable(r.Project, back.block)
+	if closed {
+		proposal.Draft.Delete(back.block.Range)
+	} else if err == nil {
+		err = replace(r.Project, proposal.Draft, back, []link{{from: end, to: back.from}})
+	}
+	for _, l := range links {
+		if l.to.Equal(back.from) && !l.from.Equal(end) && err == nil {
+			err = replace(r.Project, proposal.Draft, l, []link{{from: l.from, to: back.to}})
+		}
+	}
+	// A move that is written ahead of its rename looks the same, and needs the rename instead.
+	risk := refactor.Decision
+	if closed || r.holds(r.absolute(end), back.whole()) {
+		risk = refactor.Safe
+	}
+	return []refactor.Action{offer(fmt.Sprintf("Turn the move round: %s to %s", end, back.from), risk, proposal, err)}
+}
+
+// rekey gives an end of a move the keys that its blocks have.
+func (r repair) rekey() []refactor.Action {
+	l, at := r.blamed, r.problem.At
+	group := r.world.Group(at)
+	if group == nil {
+		return nil
+	}
+	step := len(at) - 1 - (len(r.problem.To) - len(l.to))
+	withKey := func(key address.Key) link {
+		fixed := link{from: slices.Clone(l.from), to: slices.Clone(l.to)}
+		if r.problem.To.HasPrefix(at) {
+			fixed.to[step].Key = key
+		} else {
+			fixed.from[step].Key = key
+		}
+		return fixed
+	}
+	var links []link
+	title, risk := "", refactor.Safe
+	switch key := at.Last().Key; {
+	case group.Decl.Repeat() == address.NoKey:
+		links = []link{withKey(address.Key{})}
+	case group.Instance(otherKind(key)) != nil:
+		links = []link{withKey(otherKind(key))}
+	case !group.Complete() && group.Instance(address.Index(0)) == nil:
+		return nil
+	case len(group.Instances) == 1 && (!l.whole() || group.Decl.Repeat() == address.IntKey || !r.holdsKeys()) && group.Instances[0].Key.Kind != address.UnknownKey:
+		links = []link{withKey(group.Instances[0].Key)}
+	case key.Kind == address.NoKey && l.whole() && r.problem.To.HasPrefix(at) && len(group.Instances) > 0:
+		for _, instance := range group.Instances {
+			each := withKey(instance.Key)
+			each.from = each.from.WithKey(instance.Key)
+			if links = append(links, each); !r.holds(r.absolute(each.from), false) {
+				title, risk = " (assumes that "+l.from.String()+" had the same keys)", refactor.Assuming
+			}
+		}
+	default:
+		return nil
+	}
+	proposal := r.newProposal()
+	err := replace(r.Project, proposal.Draft, l, links)
+	if title = fmt.Sprintf("%s to %s", links[0].from, links[0].to) + title; len(links) > 1 {
+		return []refactor.Action{offer("Add moved blocks, one for each module instance: "+title, risk, proposal, err)}
+	}
+	return []refactor.Action{offer("Correct the key: "+title, risk, proposal, err)}
+}
+
+// holdsKeys reports whether a baseline has instances with keys at the source.
+func (r repair) holdsKeys() bool {
+	return r.holds(r.problem.From.WithKey(address.Key{Kind: address.UnknownKey}), false)
+}
+
+// otherKind returns ["80"] for [80], and the reverse. Other keys stay as they are.
+func otherKind(key address.Key) address.Key {
+	if key.Kind == address.IntKey {
+		return address.Named(strconv.Itoa(key.Index))
+	}
+	if index, err := strconv.Atoi(key.Name); err == nil {
+		return address.Index(index)
+	}
+	return key
+}
+
+// spellOut rewrites a moved block whose ends are quoted, or whose source is a conditional.
+func spellOut(p *project.Project, worlds []*world, finding rules.Finding) []refactor.Action {
+	module := p.Module(filepath.Dir(finding.Range.File.Path))
+	block := module.BlockAt(finding.Range)
+	if block.Attr("from") == nil || block.Attr("to") == nil || len(block.Attrs) != 2 || block.JSON || finding.Range == block.Header {
+		return nil
+	}
+	sources, allSources := baseline.Alternatives(block.Attr("from"))
+	ends, allEnds := baseline.Alternatives(block.Attr("to"))
+	if !allSources || !allEnds || len(ends) != 1 {
+		return nil
+	}
+	if len(sources) == 1 {
+		proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
+		err := replace(p, proposal.Draft, link{block: block}, []link{{from: sources[0], to: ends[0]}})
+		return []refactor.Action{offer(fmt.Sprintf("Write the addresses out: %s to %s", sources[0], ends[0]), refactor.Safe, proposal, err)}
+	}
+	m := newMerger(p, worlds, withRivals(module, sources, ends[0]))
+	if len(m.links) == 0 {
+		return nil
+	}
+	m.proposal.Draft.Delete(block.Range)
+	return []refactor.Action{m.action()}
+}

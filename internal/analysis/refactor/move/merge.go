@@ -1,0 +1,218 @@
+package move
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+)
+
+// merger makes links that have one destination valid together.
+type merger struct {
+	*project.Project
+	worlds []*world
+	// links are those of callers first. The last one wins.
+	links    []link
+	proposal *refactor.Proposal
+}
+
+func newMerger(p *project.Project, worlds []*world, links []link) *merger {
+	return &merger{p, worlds, links, &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}}
+}
+
+// action chains the links. Where a baseline holds two of the sources, it moves each key instead, or refuses.
+func (m *merger) action() refactor.Action {
+	last := m.links[len(m.links)-1]
+	title := "Chain moved blocks to " + last.to.String()
+	if err := m.checkLinks(); err != nil {
+		return refactor.Refused(title, err)
+	}
+	keys, together, err := m.keysInBaselines()
+	switch {
+	case err != nil:
+		return refactor.Refused(title, err)
+	case together:
+		return offer("Add moved blocks to "+last.to.String()+", one for each key", refactor.Safe, m.proposal, m.writeKeys(keys))
+	}
+	risk := refactor.Safe
+	for i, l := range m.links {
+		for _, other := range m.links[:i] {
+			if risk == refactor.Safe && (l.module != other.module || !neverTogether(m.Project, m.worlds, link{module: l.module, from: other.from, to: l.from})) {
+				risk = refactor.Assuming
+				title += fmt.Sprintf(" (if a state holds two sources, one object is destroyed: %s wins)", last.from)
+			}
+		}
+	}
+	return offer(title, risk, m.proposal, m.writeChain())
+}
+
+func (m *merger) checkLinks() error {
+	for _, l := range m.links {
+		for _, w := range m.worlds {
+			for _, scope := range w.ScopesOf(l.module.Dir) {
+				if at := scope.Address().Join(l.from...); isDeclared(w.Deployment.Deployment, at, l.whole()) {
+					return refactor.Refuse("%s is still declared in %s, so no move can start there or pass through it. Delete or rename that block first", at, w.Label())
+				}
+			}
+		}
+		if err := RequireMoved(m.proposal, l.module); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isDeclared reports whether an instance may exist, or if whole, a block.
+func isDeclared(d *eval.Deployment, at address.Address, whole bool) bool {
+	group := d.Group(at)
+	if group == nil || whole {
+		return group != nil
+	}
+	return baseline.Holder(d, at) != nil
+}
+
+// holding is an object that a baseline has at one of the sources, or at the destination.
+type holding struct {
+	baseline.Object
+	// link is -1 for the destination.
+	link int
+	at   address.Address
+	key  address.Key
+}
+
+// keysInBaselines returns the keys that any baseline has at each source, and whether one holds two sources.
+// It refuses if a move for each key could not keep them apart.
+func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, err error) {
+	keys = make([]map[address.Key]bool, len(m.links))
+	for i := range keys {
+		keys[i] = map[address.Key]bool{}
+	}
+	for _, w := range m.worlds {
+		byDestination := m.holdings(w)
+		for _, destination := range slices.Sorted(maps.Keys(byDestination)) {
+			held := byDestination[destination]
+			for i, h := range held {
+				if h.link >= 0 {
+					keys[h.link][h.key] = true
+				}
+				for _, other := range held[:i] {
+					if h.link == other.link || h.Excludes(other.Object) {
+						continue
+					}
+					together = true
+					if !m.links[0].whole() || baseline.KeysFit(h.key, other.key) || h.key.Kind != other.key.Kind {
+						return nil, false, refactor.Refuse("in %s, %s holds both %s and %s, and a chain would destroy one of them. "+
+							"Give each a key of its own in %s, or forget one with a removed block", w.Label(), w.baseline.Label, other.at, h.at, destination)
+					}
+				}
+			}
+		}
+	}
+	return keys, together, nil
+}
+
+// holdings returns what a world has at the ends of the links once all other moves are made, by destination.
+func (m *merger) holdings(w *world) map[string][]holding {
+	found, seen := map[string][]holding{}, map[string]bool{}
+	for i, outcome := range w.plan(nil, m.links).Replay(w.addresses()) {
+		at, node := outcome.Address, w.Top
+		for n := 0; n < len(at) && node != nil; node, n = node.Child(at[n].Name), n+1 {
+			for j, l := range m.links {
+				end := l.from
+				if !takes(end, at[n:], l.whole()) {
+					end, j = l.to, -1
+				}
+				if l.module.Dir != node.Module.Dir || !takes(end, at[n:], l.whole()) {
+					continue
+				}
+				instance, destination := at[:n+len(end)], at[:n].Join(l.to...).String()
+				if !seen[instance.String()] {
+					seen[instance.String()] = true
+					found[destination] = append(found[destination], holding{w.fates[i].Object, j, instance, instance.Last().Key})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// takes reports whether an end of a link names what is at or under an address.
+func takes(end, at address.Address, whole bool) bool {
+	if whole && len(at) >= len(end) {
+		end = end.WithKey(at[len(end)-1].Key)
+	}
+	return baseline.Under(at, end)
+}
+
+func (m *merger) writeKeys(keys []map[address.Key]bool) error {
+	for i, l := range m.links {
+		if len(keys[i]) == 0 {
+			continue
+		}
+		var split []link
+		for _, key := range slices.SortedFunc(maps.Keys(keys[i]), address.Key.Compare) {
+			if key.Kind == address.UnknownKey || key.Kind == address.NoKey {
+				return refactor.Refuse("a baseline holds two of the sources, and the keys of %s are not known. Name the state with --state", l.from)
+			}
+			split = append(split, link{module: l.module, from: l.from.WithKey(key), to: l.to.WithKey(key)})
+		}
+		if err := replace(m.Project, m.proposal.Draft, l, split); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) writeChain() error {
+	var sources []string
+	for i, l := range m.links {
+		sources = append(sources, l.from.String())
+		comment := ""
+		// A repeat of a block has to lead where that block does.
+		if next := slices.IndexFunc(m.links[i:], func(other link) bool { return !other.from.Equal(l.from) }); next >= 0 {
+			winner := m.links[i+next]
+			if l.from.Last().Type != winner.from.Last().Type {
+				return refactor.Refuse("a chain would lead %s through %s, which is of another type", l.from, winner.from)
+			}
+			start := link{module: winner.module, from: l.from, to: winner.from}.head(linksOf(winner.module)).to
+			l.to = l.to[:len(l.to)-len(winner.to)].Join(start...)
+			comment = chainComment(l.from, l.to)
+		}
+		switch {
+		case l.block == nil:
+			m.proposal.Draft.AddMoved(l.module, l.from, l.to, comment)
+		case comment != "":
+			if err := requireEditable(m.Project, l.block); err != nil {
+				return err
+			}
+			m.proposal.Draft.InsertBefore(l.block.Range, comment)
+			m.proposal.Draft.Replace(l.block.Attr("to").ExprRange(), l.to.String())
+		}
+	}
+	if sources = slices.Compact(sources); len(sources) > 1 {
+		m.proposal.Notes = append(m.proposal.Notes, rules.List(sources)+" form a chain. "+rules.WhoWins(sources[len(sources)-1], len(sources)))
+	}
+	return nil
+}
+
+// replace writes links in the place of one that may not be written yet.
+func replace(p *project.Project, draft *refactor.Draft, old link, links []link) error {
+	if old.block == nil {
+		for _, l := range links {
+			draft.AddMoved(l.module, l.from, l.to, "")
+		}
+		return nil
+	}
+	draft.Replace(old.block.Attr("from").ExprRange(), links[0].from.String())
+	draft.Replace(old.block.Attr("to").ExprRange(), links[0].to.String())
+	for _, l := range links[1:] {
+		draft.InsertAfter(old.block, fmt.Sprintf("moved {\nfrom = %s\nto = %s\n}\n", l.from, l.to))
+	}
+	return requireEditable(p, old.block)
+}

@@ -1,0 +1,130 @@
+package move
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// Missing returns the fix of a moved-missing finding.
+func Missing(p *project.Project, finding rules.Finding) []refactor.Action {
+	if finding.Topic != rules.ProvenMove && finding.Topic != rules.LikelyMove {
+		return nil
+	}
+	worlds := worldsOf(p, p.RootsReading(finding.Range.File.Path))
+	targets := targetsOf(worlds, finding)
+	if len(targets) == 0 {
+		return nil
+	}
+	planner := newPlanner(worlds)
+	if err := planner.reach(targets); err != nil {
+		return []refactor.Action{refactor.Refused("Add moved block from "+finding.Addresses[0], err)}
+	}
+	title, risk := "Add moved block: "+planner.links[0].from.String()+" to "+planner.links[0].to.String(), refactor.Safe
+	if len(planner.links) > 1 {
+		title = fmt.Sprintf("Add moved blocks: %s to %s, and %d more", planner.links[0].from, planner.links[0].to, len(planner.links)-1)
+	}
+	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}
+	var assumptions []string
+	if finding.Topic == rules.LikelyMove {
+		assumptions = append(assumptions, "that the object is to be kept")
+		proposal.Notes = append(proposal.Notes, fmt.Sprintf("%s only looks like %s. If it was renamed in order to replace the object, delete the moved block.", finding.Addresses[1], finding.Addresses[0]))
+	}
+	for _, l := range planner.links {
+		comment := ""
+		if planner.chained[l.key()] {
+			comment, proposal.Notes = chainComment(l.from, l.to), append(proposal.Notes, whoWins(l.from, l.to))
+			if !neverTogether(p, worlds, l) {
+				assumptions = append(assumptions, "that no state holds two of the sources")
+			}
+		}
+		proposal.Draft.AddMoved(l.module, l.from, l.to, comment)
+		if err := RequireMoved(proposal, l.module); err != nil {
+			return []refactor.Action{refactor.Refused(title, err)}
+		}
+	}
+	if len(assumptions) > 0 {
+		title, risk = title+" (assumes "+rules.List(slices.Compact(assumptions))+")", refactor.Assuming
+	}
+	return []refactor.Action{offer(title, risk, proposal, nil)}
+}
+
+// target is an object that has to reach its heir.
+type target struct {
+	world *world
+	index int
+}
+
+func (t target) fate() *baseline.Fate { return t.world.fates[t.index] }
+
+// targetsOf returns the objects that a finding stands for, in every world. Before them come those that show
+// that a module instance around them has moved, since one block for all of it must be written first.
+func targetsOf(worlds []*world, finding rules.Finding) []target {
+	var targets []target
+	for _, w := range worlds {
+		around := map[string]bool{}
+		reported := func(fate *baseline.Fate) bool {
+			place, topic := rules.MoveSite(fate)
+			return topic == finding.Topic && place.Compare(finding.Range) == 0
+		}
+		for _, fate := range w.fates {
+			for n := 1; n < len(fate.At) && reported(fate); n++ {
+				around[fate.At[:n].String()] = true
+			}
+		}
+		for i, fate := range w.fates {
+			shared := baseline.SharedEnd(fate.At, fate.To)
+			call := fate.At[:len(fate.At)-shared]
+			trusted := fate.Evidence != baseline.ByLikeness || finding.Topic == rules.LikelyMove
+			if reported(fate) || (shared > 0 && trusted && around[call.String()] && baseline.Holder(w.Deployment.Deployment, call) == nil) {
+				targets = append(targets, target{w, i})
+			}
+		}
+	}
+	// Of several sources, the last by name is linked first, and so wins, as the finding says.
+	slices.SortStableFunc(targets, func(a, b target) int {
+		x, y := a.fate(), b.fate()
+		return cmp.Or(baseline.SharedEnd(y.At, y.To)-baseline.SharedEnd(x.At, x.To), within(x.To, x.At).Compare(within(y.To, y.At)),
+			cmp.Compare(within(y.At, y.To).String(), within(x.At, x.To).String()))
+	})
+	return targets
+}
+
+// within returns an address as written in the innermost module that also holds the other.
+func within(at, other address.Address) address.Address { return at[baseline.SharedModules(at, other):] }
+
+// neverTogether reports whether a committed version of a module has both ends of a link, under conditions that exclude each other.
+func neverTogether(p *project.Project, worlds []*world, l link) bool {
+	for _, w := range worlds {
+		for _, old := range w.Owner.Old() {
+			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: w.Root.OpenTofu})
+			d := alone.Evaluate(layout.Deployment{}, eval.Options{NoDefaults: true})
+			if a, b := existence(d, l.from), existence(d, l.to); a != nil && b != nil {
+				return term.And(a, b).Equal(term.False)
+			}
+		}
+	}
+	return false
+}
+
+// existence returns the condition under which a block has any instance, or nil if it never has.
+func existence(d *eval.Deployment, at address.Address) *term.Term {
+	group := d.Group(at)
+	if group == nil || len(group.Instances) == 0 {
+		return nil
+	}
+	var guards []*term.Term
+	for _, instance := range group.Instances {
+		guards = append(guards, instance.Guard)
+	}
+	return term.Or(guards...)
+}

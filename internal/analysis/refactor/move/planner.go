@@ -1,0 +1,187 @@
+package move
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+)
+
+// planner finds few links that bring objects to their heirs. For each object it tries the most
+// general link first, and keeps the first that is right in every world.
+type planner struct {
+	worlds []*world
+	links  []link
+	// chained holds the links that lead into another source.
+	chained map[[3]string]bool
+	// at is where the links so far leave each object of each world.
+	at map[*world][]address.Address
+}
+
+func newPlanner(worlds []*world) *planner {
+	p := &planner{worlds: worlds, chained: map[[3]string]bool{}, at: map[*world][]address.Address{}}
+	for _, w := range worlds {
+		for _, fate := range w.fates {
+			p.at[w] = append(p.at[w], fate.At)
+		}
+	}
+	return p
+}
+
+func (p *planner) where(t target) address.Address { return p.at[t.world][t.index] }
+
+func (p *planner) reach(targets []target) error {
+	for {
+		targets = slices.DeleteFunc(targets, func(t target) bool { return baseline.Fits(p.where(t), t.fate().To) })
+		if len(targets) == 0 {
+			return nil
+		}
+		if err := p.step(targets); err != nil {
+			return err
+		}
+	}
+}
+
+// step brings the first target to its heir, and with it all whose links have the same form.
+func (p *planner) step(targets []target) error {
+	first := targets[0]
+	from, to := p.where(first), first.fate().To
+	if !from.IsModule() && !to.IsModule() && from.Last().Type != to.Last().Type {
+		return refactor.Refuse("%s and %s are of different types, and few providers can move between types. "+
+			"Forget the old address with a removed block, and import the object", from, to)
+	}
+	alike := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
+		return !p.where(t).Static().Equal(from.Static()) || !t.fate().To.Static().Equal(to.Static())
+	})
+	reason := "a moved block cannot name a key that is not known. Give the variables with --var or --var-file"
+	for _, s := range shapesOf(from, to) {
+		if _, ok := p.linkOf(first, s); !ok {
+			continue
+		}
+		if reason = p.try(alike, s); reason != "" && len(alike) > 1 {
+			reason = p.try(alike[:1], s)
+		}
+		if reason == "" {
+			return nil
+		}
+	}
+	return refactor.Refuse("no moved block from %s to %s is right everywhere: %s", from, to, reason)
+}
+
+// shape says which part of two addresses a link names.
+type shape struct {
+	// depth counts the module instances above the link's module, and tail the steps below its ends.
+	depth, tail int
+	whole       bool
+}
+
+func shapesOf(from, to address.Address) []shape {
+	var shapes []shape
+	for depth := baseline.SharedModules(from, to); depth >= 0; depth-- {
+		for tail := min(baseline.SharedEnd(from, to), min(len(from), len(to))-depth-1); tail >= 0; tail-- {
+			shapes = append(shapes, shape{depth, tail, true}, shape{depth, tail, false})
+		}
+	}
+	return shapes
+}
+
+// linkOf returns the link of a shape that takes a target to its heir, if there is one.
+func (p *planner) linkOf(t target, s shape) (link, bool) {
+	from, to := p.where(t), t.fate().To
+	if baseline.SharedModules(from, to) < s.depth || baseline.SharedEnd(from, to) < s.tail {
+		return link{}, false
+	}
+	node := t.world.Top.Find(to[:s.depth])
+	from, to = from[s.depth:len(from)-s.tail], to[s.depth:len(to)-s.tail]
+	if s.whole {
+		if !baseline.KeysFit(from.Last().Key, to.Last().Key) {
+			return link{}, false
+		}
+		from, to = from.WithKey(address.Key{}), to.WithKey(address.Key{})
+	}
+	if node == nil || node.Remote || !from.Known() || !to.Known() || from.Equal(to) || from.IsModule() != to.IsModule() {
+		return link{}, false
+	}
+	return link{module: node.Module, from: from, to: to}, s.depth == 0 || !hasCallersKey(node.Module, from, to)
+}
+
+// hasCallersKey reports whether a link renames a key that the module does not choose. In the module,
+// it would reserve the old key for every caller.
+func hasCallersKey(module *config.Module, from, to address.Address) bool {
+	key := to.Last().Key
+	return from.Last().Key.Kind == address.StringKey && key.Kind == address.StringKey && from.Static().Equal(to.Static()) &&
+		!slices.ContainsFunc(module.Files, func(f *config.File) bool { return strings.Contains(f.Source.Text, key.Name) })
+}
+
+// try adds the targets' links of one shape if they are right in every world. Else it says why not.
+func (p *planner) try(targets []target, s shape) (reason string) {
+	links, chained, seen := slices.Clone(p.links), [][3]string{}, map[[3]string]bool{}
+	written := map[*config.Module][]link{}
+	for _, t := range targets {
+		l, ok := p.linkOf(t, s)
+		if !ok || seen[l.key()] {
+			continue
+		}
+		seen[l.key()] = true
+		if written[l.module] == nil {
+			written[l.module] = linksOf(l.module)
+		}
+		if head := l.head(slices.Concat(written[l.module], links)); !head.to.Equal(l.to) {
+			l, chained = head, append(chained, head.key())
+		}
+		links = append(links, l)
+	}
+	links = append(links, p.implicitLinks(links)...)
+	at := map[*world][]address.Address{}
+	for _, w := range p.worlds {
+		if at[w], reason = w.simulate(links, p.at[w], s); reason != "" {
+			return "in " + w.Label() + ", " + reason
+		}
+	}
+	if first := targets[0]; !baseline.Fits(at[first.world][first.index], first.fate().To) {
+		return "the moved blocks that are there would lead it to " + at[first.world][first.index].String()
+	}
+	p.links, p.at = links, at
+	for _, key := range chained {
+		p.chained[key] = true
+	}
+	return ""
+}
+
+// implicitLinks spells out the implicit moves that links turn off, by naming their resource.
+func (p *planner) implicitLinks(links []link) []link {
+	var needed []link
+	for _, w := range p.worlds {
+		var plan *moves.Plan
+		for _, fate := range w.fates {
+			l, ok := w.implicitLink(fate)
+			if !ok || slices.ContainsFunc(needed, func(other link) bool { return other.key() == l.key() }) {
+				continue
+			}
+			if plan == nil {
+				plan = w.plan(links, nil)
+			}
+			if plan.Follow(fate.Address).Equal(fate.Address) {
+				needed = append(needed, l)
+			}
+		}
+	}
+	return needed
+}
+
+// implicitLink returns the link for an object that moves because its block has gained or lost count.
+func (w *world) implicitLink(fate *baseline.Fate) (link, bool) {
+	from, to := fate.Address, fate.At
+	if from.Last().Key == to.Last().Key || !from.WithKey(to.Last().Key).Equal(to) || !from[len(from)-1:].Known() {
+		return link{}, false
+	}
+	node := w.Top.Find(to.Parent())
+	if node == nil || node.Remote {
+		return link{}, false
+	}
+	return link{module: node.Module, from: address.Address{from.Last()}, to: address.Address{to.Last()}}, true
+}

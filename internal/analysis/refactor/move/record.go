@@ -1,0 +1,106 @@
+package move
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+)
+
+// Record adds moved blocks to a module, from addresses that are no longer declared to one that is.
+// Several sources become a chain, in which the last wins.
+func Record(p *project.Project, module *config.Module, sources []address.Address, to address.Address) (*refactor.Proposal, error) {
+	if err := refactor.RequireWhole(p.Tree, module); err != nil {
+		return nil, err
+	}
+	for _, from := range sources {
+		if err := checkEnds(from, to); err != nil {
+			return nil, err
+		}
+	}
+	worlds := worldsOf(p, p.Layout.RootsOf(module.Dir))
+	m := newMerger(p, worlds, withRivals(module, sources, to))
+	if !slices.ContainsFunc(m.links, func(l link) bool { return l.block == nil }) {
+		return m.proposal, nil
+	}
+	proposal, err := m.action().Propose()
+	if err != nil {
+		return nil, err
+	}
+	return proposal, m.checkDestination()
+}
+
+func checkEnds(from, to address.Address) error {
+	switch {
+	case from.Equal(to):
+		return refactor.Refuse("%s is both FROM and TO", to)
+	case from.IsModule() != to.IsModule():
+		return refactor.Refuse("%s cannot move to %s: %s", from, to, baseline.Fault(moves.MixedKinds))
+	case !to.IsModule() && (from.Last().Mode != address.Managed || to.Last().Mode != address.Managed):
+		return refactor.Refuse("%s cannot move to %s: only resources and module calls have objects to move", from, to)
+	case from.Last().Type != to.Last().Type && (from.Last().Type != "null_resource" || to.Last().Type != "terraform_data"):
+		return refactor.Refuse("%s and %s are of different types, and few providers can move between types. If this one can, write the block by hand", from, to)
+	}
+	return nil
+}
+
+// withRivals returns a link for each source that does not reach the destination yet, and then the module's own links to it.
+func withRivals(module *config.Module, sources []address.Address, to address.Address) []link {
+	written := linksOf(module)
+	var links, rivals []link
+	for _, from := range sources {
+		l := link{module: module, from: from, to: to}
+		if !reaches(written, from, to) && !slices.ContainsFunc(links, func(other link) bool { return other.key() == l.key() }) {
+			links = append(links, l)
+		}
+	}
+	for _, l := range written {
+		if slices.ContainsFunc(links, l.rivals) {
+			rivals = append(rivals, l)
+		}
+	}
+	return append(links, rivals...)
+}
+
+func reaches(links []link, from, to address.Address) bool {
+	for range links {
+		at := slices.IndexFunc(links, func(l link) bool { return l.from.Equal(from) })
+		if at < 0 {
+			return false
+		}
+		if from = links[at].to; from.Equal(to) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkDestination refuses moves that would take objects to where nothing is declared.
+func (m *merger) checkDestination() error {
+	last, declared := m.links[len(m.links)-1], false
+	for _, w := range m.worlds {
+		d := w.Deployment.Deployment
+		for node := range w.Top.All() {
+			keyless := last.whole() || len(w.ScopesOf(node.Module.Dir)) == 0
+			declared = declared || (node.Module.Dir == last.module.Dir && keyless && baseline.Declares(d, node.Path.Join(last.to...)) != moves.No)
+		}
+		for _, scope := range w.ScopesOf(last.module.Dir) {
+			at := scope.Address().Join(last.to...)
+			group := d.Group(at)
+			declared = declared || baseline.Holder(d, at) != nil || (group != nil && len(group.Instances) == 0)
+			for _, h := range m.holdings(w)[at.String()] {
+				if h.link >= 0 && group != nil && m.links[h.link].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
+					return refactor.Refuse("%s holds %s, which would keep its key, and %s has no such instance. Name the instance at both ends", w.baseline.Label, h.at, at)
+				}
+			}
+		}
+	}
+	if !declared {
+		return refactor.Refuse("neither %s nor %s is declared in %s, so the object would be destroyed", last.from, last.to, m.Tree.Rel(last.module.Dir))
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package move
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+)
+
+// simulate returns where links leave the world's objects, which were at before until the links
+// of shape s came. If they do harm, it says what.
+func (w *world) simulate(links []link, before []address.Address, s shape) (after []address.Address, harm string) {
+	plan := w.plan(links, nil)
+	if problem, found := newProblem(w.Moves().Problems(), plan.Problems()); found {
+		return nil, fmt.Sprintf("the move from %s to %s would not be valid: %s", problem.From, problem.To, baseline.Fault(problem.Kind))
+	}
+	outcomes := plan.Replay(w.addresses())
+	after = make([]address.Address, len(outcomes))
+	for i, outcome := range outcomes {
+		after[i] = outcome.Address
+	}
+	wanted := map[string]bool{}
+	for _, fate := range w.fates {
+		wanted[fate.To.String()] = true
+	}
+	for i, fate := range w.fates {
+		if outcomes[i].Blocked && !after[i].Equal(fate.To) {
+			if end := plan.Follow(fate.Address); w.excused(fate, end, after) {
+				after[i] = end
+			} else if !w.Moves().Replay([]address.Address{fate.Address})[0].Address.Equal(end) {
+				return nil, fmt.Sprintf("%s would be destroyed, since %s also holds an object for %s", fate.Address, w.baseline.Label, outcomes[i].BlockedAt)
+			}
+		}
+		if !after[i].Equal(before[i]) && !w.mayLand(fate, before[i], after[i], s, wanted) {
+			return nil, fmt.Sprintf("the object that %s has at %s would end up at %s", w.baseline.Label, fate.Address, after[i])
+		}
+	}
+	return after, ""
+}
+
+func newProblem(before, after []moves.Problem) (moves.Problem, bool) {
+	known := map[moves.ProblemKind]int{}
+	for _, problem := range before {
+		known[problem.Kind]++
+	}
+	for _, problem := range slices.Backward(after) {
+		if known[problem.Kind]--; known[problem.Kind] < 0 {
+			return problem, true
+		}
+	}
+	return moves.Problem{}, false
+}
+
+// excused reports whether an object is blocked only by objects that no state holds together with it.
+func (w *world) excused(fate *baseline.Fate, end address.Address, at []address.Address) bool {
+	block, excused := end.WithKey(address.Key{}), false
+	for i, other := range w.fates {
+		if other == fate || len(at[i]) != len(end) || !at[i].WithKey(address.Key{}).Equal(block) {
+			continue
+		}
+		if fate.Excludes(other.Object) {
+			excused = true
+		} else if at[i].Equal(end) {
+			return false
+		}
+	}
+	return excused
+}
+
+// mayLand reports whether new links may take an object from one address to another.
+func (w *world) mayLand(fate *baseline.Fate, from, to address.Address, s shape, wanted map[string]bool) bool {
+	live := baseline.Holder(w.Deployment.Deployment, to) != nil
+	switch {
+	case !fate.Lost:
+		return false
+	case fate.Heir == nil:
+		// It is destroyed either way, unless a block that is renamed as a whole still has its key.
+		return !live || (s.whole && s.tail == 0 && !wanted[to.String()])
+	case baseline.Fits(to, fate.To):
+		return true
+	}
+	// It has come along with its module, within which a further link takes it on.
+	return !live && s.tail > 0 && baseline.SharedModules(to, fate.To) > baseline.SharedModules(from, fate.To)
+}

@@ -1,0 +1,141 @@
+// Package move writes moved and removed blocks: those that are missing, chains, and repairs of invalid ones.
+package move
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+)
+
+// world is one deployment with one of its baselines: a state that an edit must be right for.
+type world struct {
+	*project.Deployment
+	baseline *baseline.Baseline
+	fates    []*baseline.Fate
+}
+
+func worldsOf(p *project.Project, roots []*layout.Root) []*world {
+	var worlds []*world
+	for _, root := range roots {
+		for _, d := range p.Load(root).All() {
+			for _, b := range d.Baselines() {
+				worlds = append(worlds, &world{d, b, d.Fates(b)})
+			}
+		}
+	}
+	return worlds
+}
+
+// link is a moved block that a module has, or is to get.
+type link struct {
+	module   *config.Module
+	from, to address.Address
+	// block is nil for a link that is not written yet.
+	block *config.Block
+}
+
+func (l link) whole() bool { return baseline.IsWhole(l.from, l.to) }
+
+func (l link) key() [3]string { return [3]string{l.module.Dir, l.from.String(), l.to.String()} }
+
+// rivals reports whether two links of one module give one destination to different sources.
+func (l link) rivals(other link) bool {
+	return l.module.Dir == other.module.Dir && l.to.Equal(other.to) && l.whole() == other.whole() && !l.from.Equal(other.from)
+}
+
+// linksOf returns the moved blocks of a module whose addresses can be read.
+func linksOf(module *config.Module) []link {
+	var links []link
+	for _, block := range module.Moved {
+		if from, to, ok := block.Move(); ok {
+			links = append(links, link{module, from, to, block})
+		}
+	}
+	return links
+}
+
+// head returns the link retargeted at the start of the chain that reaches its destination already, if any does.
+func (l link) head(others []link) link {
+	for range others {
+		at := slices.IndexFunc(others, l.rivals)
+		if at < 0 {
+			break
+		}
+		l.to = others[at].from
+	}
+	return l
+}
+
+// plan returns the world's plan with links added, and with the blocks of the dropped ones taken out.
+func (w *world) plan(added, dropped []link) *moves.Plan {
+	var statements []moves.Statement
+	for i, block := range w.Moves().Blocks {
+		if !slices.ContainsFunc(dropped, func(l link) bool { return l.block != nil && l.block.Range == block.Range }) {
+			statements = append(statements, w.Moves().Statements[i])
+		}
+	}
+	for node := range w.Top.All() {
+		for _, l := range added {
+			if l.module.Dir == node.Module.Dir {
+				statements = append(statements, moves.Statement{Module: node.Path, From: l.from, To: l.to})
+			}
+		}
+	}
+	return baseline.PlanOf(w.Deployment.Deployment, statements)
+}
+
+func (w *world) addresses() []address.Address {
+	addresses := make([]address.Address, len(w.fates))
+	for i, fate := range w.fates {
+		addresses[i] = fate.Address
+	}
+	return addresses
+}
+
+// offer returns the action for a proposal, or one that only gives the refusal.
+func offer(title string, risk refactor.Risk, proposal *refactor.Proposal, err error) refactor.Action {
+	if err != nil {
+		return refactor.Refused(title, err)
+	}
+	return refactor.Action{Title: title, Risk: risk, Propose: func() (*refactor.Proposal, error) { return proposal, nil }}
+}
+
+// RequireMoved checks that required_version lets a module have moved blocks, and adds a note if it also permits older versions.
+func RequireMoved(proposal *refactor.Proposal, module *config.Module) error {
+	if len(module.Moved) > 0 || len(config.RequiredVersions(module)) == 0 {
+		return nil
+	}
+	return require(proposal, "A moved block", "1.1.0", module)
+}
+
+func require(proposal *refactor.Proposal, feature, minimum string, module *config.Module) error {
+	note, err := refactor.RequireVersion(feature, minimum, module)
+	if note != "" && !slices.Contains(proposal.Notes, note) {
+		proposal.Notes = append(proposal.Notes, note)
+	}
+	return err
+}
+
+// whoWins is the warning on a link that leads into another source.
+func whoWins(loser, winner address.Address) string {
+	return loser.String() + " moves on through " + winner.String() + ". " + rules.WhoWins(winner.String(), 2)
+}
+
+func chainComment(loser, winner address.Address) string {
+	return "# If a state holds both, " + winner.String() + " wins and " + loser.String() + " is destroyed.\n"
+}
+
+// requireEditable refuses a moved block whose text cannot be rewritten.
+func requireEditable(p *project.Project, block *config.Block) error {
+	if block.JSON {
+		return refactor.Refuse("the moved block at %s is in JSON, so it has to be changed by hand", p.Tree.Where(block.Header))
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+)
+
+// MalformedMove is the topic of a moved-invalid finding on a block that Terraform cannot read.
+const MalformedMove = "malformed"
+
+func reportMalformedMoves(p *Pass) {
+	seen := map[*config.Module]bool{}
+	for node := range p.Top.All() {
+		if node.Remote || seen[node.Module] {
+			continue
+		}
+		seen[node.Module] = true
+		for _, block := range node.Module.Moved {
+			if place, fault := malformation(block, p.Root.Root.OpenTofu); fault != "" {
+				p.Report(nil, Finding{
+					Severity: Error, Range: place, Topic: MalformedMove, Addresses: namedIn(block),
+					Message: "This moved block fails the plan: " + fault,
+				})
+			}
+		}
+	}
+}
+
+func namedIn(block *config.Block) []string {
+	var names []string
+	for _, attr := range block.Attrs {
+		named, _ := baseline.Alternatives(attr)
+		for _, at := range named {
+			names = append(names, at.String())
+		}
+	}
+	return names
+}
+
+// malformation returns the first thing that is wrong with a moved block on its own, or no fault.
+func malformation(block *config.Block, openTofu bool) (place source.Range, fault string) {
+	switch {
+	case config.IsOverride(block.Range.File.Path):
+		return block.Header, "an override file cannot hold one."
+	case len(block.Labels) > 0:
+		return block.Header, "it takes no label."
+	case len(block.Blocks) > 0:
+		return block.Blocks[0].Header, "it takes no nested block."
+	}
+	for _, attr := range block.Attrs {
+		if attr.Name != "from" && attr.Name != "to" {
+			return attr.Range, fmt.Sprintf("it takes only from and to, and no %s.", attr.Name)
+		}
+	}
+	for _, name := range []string{"from", "to"} {
+		attr := block.Attr(name)
+		if attr == nil {
+			return block.Header, "it needs both from and to."
+		}
+		if _, err := attr.Address(); err != nil {
+			fault = fmt.Sprintf("in %s, %v.", name, err)
+			if named, all := baseline.Alternatives(attr); all && len(named) > 1 && name == "from" {
+				fault += " A chain of moves serves every source. " + WhoWins(named[len(named)-1].String(), len(named))
+			}
+			return attr.Range, fault
+		}
+		if openTofu && strings.HasPrefix(attr.ExprRange().Text(), "resource.") {
+			return attr.Range, "OpenTofu does not take the prefix resource. in an address."
+		}
+	}
+	return place, ""
+}
