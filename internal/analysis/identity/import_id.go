@@ -1,6 +1,8 @@
 package identity
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
@@ -8,8 +10,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
 
-// ImportID returns the ID by which an instance's object is imported, given that the instance exists.
-// It may hold symbols and sensitive parts. If there is none, why says so in a phrase.
+// ImportID returns the ID by which an instance's object is imported, given that the instance exists
+// and that IsNamed holds. It may hold symbols and sensitive parts. If there is none, why says so in a phrase.
 func ImportID(instance *eval.Instance) (id *term.Term, why string) {
 	return Speller{}.ImportID(instance)
 }
@@ -81,6 +83,18 @@ func (s Speller) Fill(instance *eval.Instance, template catalog.Template) (text 
 	return text, why
 }
 
+// IsNamed returns the condition under which an instance sets all the arguments that a template needs.
+func IsNamed(instance *eval.Instance, template catalog.Template) *term.Term {
+	f := filling{instance: instance, facts: instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)}
+	named := term.True
+	for _, segment := range template {
+		if segment.Arg != "" {
+			named = term.And(named, isSet(f.argument(segment.Arg).Assume(instance.Guard)))
+		}
+	}
+	return named
+}
+
 type filling struct {
 	Speller
 	instance *eval.Instance
@@ -97,12 +111,10 @@ func (f filling) join(template catalog.Template, guard *term.Term) (text *term.T
 			pieces[i] = filtered(segment.Filter, f.setting(segment.Provider))
 		case segment.Arg != "":
 			value := f.argument(segment.Arg).Assume(guard)
-			if set := isSet(value); set.Equal(term.False) {
+			if guard = term.And(guard, isSet(value)); guard.Equal(term.False) {
 				return nil, segment.Arg + " is not set, so the provider or the cloud chooses it"
-			} else if !term.Implies(guard, set) && !set.Equal(term.True) {
-				return nil, segment.Arg + " is set only if " + set.String()
 			}
-			pieces[i] = value.MapBranches(func(v *term.Term) *term.Term { return f.spelled(segment, v) })
+			pieces[i] = value.Assume(guard).MapBranches(func(v *term.Term) *term.Term { return f.spelled(segment, v) })
 		default:
 			pieces[i] = term.String(segment.Text)
 		}
@@ -166,7 +178,7 @@ func (f filling) spelled(segment catalog.Segment, value *term.Term) *term.Term {
 	}
 	attribute := value.Name[strings.LastIndexByte(value.Name, '.')+1:]
 	template := spellingOf(facts, attribute, segment.Filter == "last" || segment.Arg == f.facts.ImportByName)
-	if template != nil {
+	if template != nil && IsNamed(parent, template).Equal(term.True) {
 		if text, _ := (Speller{f.Setting, f.depth + 1}).Fill(parent, template); text != nil {
 			value = text
 		}
@@ -185,7 +197,7 @@ func spellingOf(facts *catalog.Type, attribute string, nameOnly bool) catalog.Te
 		attribute == "id" && facts.Provider == "google" && strings.HasPrefix(start, "projects/"),
 		(attribute == "id" || attribute == "url") && facts.Name == "aws_sqs_queue":
 		return facts.Import
-	case nameOnly && end[0].Arg != "" && strings.Contains(" id arn self_link node_id ", " "+attribute+" "):
+	case nameOnly && end[0].Arg != "" && slices.Contains([]string{"id", "arn", "self_link", "node_id"}, attribute):
 		return end
 	}
 	return nil
@@ -207,4 +219,14 @@ func filtered(filter string, value *term.Term) *term.Term {
 		return term.Concat(pieces...)
 	}
 	return term.NewCall("trimprefix", value, term.String(scheme))
+}
+
+var regionSuffix = regexp.MustCompile(`^(.*)@([a-z]{2,4}(?:-[a-z]+)+-\d+)$`)
+
+// SplitRegion takes the suffix that WithRegion adds off an ID. The region is empty if there is none.
+func SplitRegion(id string) (rest, region string) {
+	if match := regionSuffix.FindStringSubmatch(id); match != nil {
+		return match[1], match[2]
+	}
+	return id, ""
 }

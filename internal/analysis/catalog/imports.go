@@ -1,0 +1,117 @@
+package catalog
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed data/imports/listings.tsv
+	listingRows string
+	//go:embed data/imports/settings.tsv
+	settingRows string
+	//go:embed data/imports/ids.tsv
+	idRows string
+)
+
+// Listing says how a plan can tell whether an object exists: by a data source that lists
+// objects of its type, and does not fail if there are none.
+type Listing struct {
+	Type, DataSource string
+	// Arguments narrow the list. One whose name ends in _regex takes a regular expression.
+	Arguments []ListingArgument
+	// Test is an expression that is true if the object exists. In it DATA stands for the
+	// data source, and VALUE for the import ID or, if there is a Name, for that.
+	Test string
+	// Name and ID are set if the cloud assigns the ID. ID is an expression like Test.
+	Name Template
+	ID   string
+}
+
+// ListingArgument is an argument of a Listing's data source.
+type ListingArgument struct {
+	Name  string
+	Value Template
+}
+
+// Listings returns the listing of each type that has one. Callers must not change them.
+func Listings() []*Listing { return listings() }
+
+// ListingOf returns the listing of a resource type, or nil.
+func ListingOf(resourceType string) *Listing {
+	if at := slices.IndexFunc(listings(), func(l *Listing) bool { return l.Type == resourceType }); at >= 0 {
+		return listings()[at]
+	}
+	return nil
+}
+
+var listings = sync.OnceValue(func() (all []*Listing) {
+	for _, row := range columns(listingRows, 6) {
+		listing := &Listing{Type: row[0], DataSource: row[1], Test: row[3], ID: row[5]}
+		if row[4] != "" {
+			listing.Name = embeddedTemplate(row[4])
+		}
+		for argument := range strings.FieldsSeq(row[2]) {
+			name, value, _ := strings.Cut(argument, "=")
+			listing.Arguments = append(listing.Arguments, ListingArgument{name, embeddedTemplate(value)})
+		}
+		all = append(all, listing)
+	}
+	return all
+})
+
+// SettingSource is an attribute of a data source that tells a setting of its provider.
+type SettingSource struct {
+	Provider, Setting, DataSource, Attribute string
+	// Since is the version of the provider that brought the attribute, or empty.
+	Since string
+}
+
+// SettingSources returns the sources of all settings, the better of two first.
+func SettingSources() (all []SettingSource) {
+	for _, row := range columns(settingRows, 5) {
+		all = append(all, SettingSource{row[0], row[1], row[2], row[3], row[4]})
+	}
+	return all
+}
+
+type idFacts struct{ form, attribute string }
+
+var ids = sync.OnceValue(func() map[string]idFacts {
+	all := map[string]idFacts{}
+	for _, row := range columns(idRows, 3) {
+		all[row[0]] = idFacts{row[1], row[2]}
+	}
+	return all
+})
+
+// IDForm describes, for a person, an ID that the cloud assigns. It is empty for most types.
+func IDForm(resourceType string) string { return ids()[resourceType].form }
+
+// NeverImported reports whether a type that has no row in the catalogue is known to have no import.
+func NeverImported(resourceType string) bool { return IDForm(resourceType) == string(NotImportable) }
+
+// IDAttribute returns the attribute of a data source that is the import ID of the resource type of that name.
+func IDAttribute(dataSource string) string { return cmp.Or(ids()[dataSource].attribute, "id") }
+
+// columns splits a table, and fills each row up to a width.
+func columns(table string, width int) (rows [][]string) {
+	for line := range strings.Lines(table) {
+		if line = strings.TrimRight(line, "\r\n"); line != "" && line[0] != '#' {
+			rows = append(rows, append(strings.Split(line, "\t"), make([]string, width)...)[:width])
+		}
+	}
+	return rows
+}
+
+func embeddedTemplate(text string) Template {
+	template, err := ParseTemplate(text)
+	if err != nil {
+		panic(fmt.Sprintf("the embedded template %q: %v", text, err))
+	}
+	return template
+}

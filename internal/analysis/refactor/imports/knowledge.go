@@ -1,0 +1,178 @@
+package imports
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// knowledge is what one root's deployments manage or import already.
+type knowledge struct {
+	*project.Root
+	// all starts with the deployments that the user's options select.
+	all    []*project.Deployment
+	stored map[*project.Deployment]map[string]baseline.Object
+	// imported holds the imports, old and new, by their targets without keys.
+	imported map[string][]existing
+	rivals   map[*project.Deployment]map[uint64][]*eval.Instance
+}
+
+// existing is an import. Where is empty for a new one.
+type existing struct {
+	to    address.Address
+	where string
+	// certain is false if it imports only what it finds.
+	certain bool
+}
+
+func newKnowledge(root *project.Root) *knowledge {
+	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]baseline.Object{}, map[string][]existing{}, map[*project.Deployment]map[uint64][]*eval.Instance{}}
+	for _, d := range k.all {
+		k.stored[d] = d.Stored()
+		for _, one := range d.Imports() {
+			instance := d.Instance(one.To)
+			k.record(existing{one.To, root.Tree.Where(one.Block.Header), instance != nil && term.Implies(instance.Guard, one.Guard)})
+		}
+	}
+	// Two blocks with one literal target fail, even if one of them imports nothing.
+	for _, block := range root.Top.Module.Imports {
+		if to := project.ImportTarget(block, nil); to != nil && to.Known() {
+			k.record(existing{to, root.Tree.Where(block.Header), false})
+		}
+	}
+	return k
+}
+
+func (k *knowledge) record(one existing) {
+	static := one.to.Static().String()
+	k.imported[static] = append(k.imported[static], one)
+}
+
+// instances returns what a pattern stands for in the selected deployments.
+func (k *knowledge) instances(pattern address.Address) (found []*eval.Instance) {
+	for _, d := range k.Deployments {
+		found = append(found, instancesAt(d.Scope, pattern)...)
+	}
+	return found
+}
+
+// addresses returns the addresses of those instances, each once.
+func (k *knowledge) addresses(pattern address.Address) []address.Address {
+	var all []address.Address
+	for _, instance := range k.instances(pattern) {
+		all = append(all, narrowed(instance.Address(), pattern))
+	}
+	slices.SortFunc(all, address.Address.Compare)
+	return slices.CompactFunc(all, address.Address.Equal)
+}
+
+// always reports whether every deployment may have an instance.
+func (k *knowledge) always(at address.Address) bool {
+	return !slices.ContainsFunc(k.all, func(d *project.Deployment) bool { return len(instancesAt(d.Scope, at)) == 0 })
+}
+
+// inState reports whether each selected deployment that has the instance has it in its state.
+func (k *knowledge) inState(at address.Address) bool {
+	held := false
+	for _, d := range k.Deployments {
+		if _, ok := k.stored[d][at.String()]; ok {
+			held = true
+		} else if len(instancesAt(d.Scope, at)) > 0 {
+			return false
+		}
+	}
+	return held
+}
+
+// settled says why an instance needs no import, or returns "".
+func (k *knowledge) settled(at address.Address) string {
+	if k.inState(at) {
+		return "it is in the state already"
+	}
+	for _, one := range k.imported[at.Static().String()] {
+		if one.where == "" && overlap(one.to, at) {
+			return "it is named twice"
+		} else if overlap(one.to, at) {
+			return "it has an import block already, at " + one.where
+		}
+	}
+	return ""
+}
+
+// available reports whether a plan knows the attributes of an instance, because it is in the state or is imported.
+func (k *knowledge) available(instance *eval.Instance) bool {
+	return !slices.ContainsFunc(k.addresses(instance.Address()), func(at address.Address) bool {
+		return !k.inState(at) && !slices.ContainsFunc(k.imported[at.Static().String()], func(one existing) bool { return one.certain && overlap(one.to, at) })
+	})
+}
+
+// checkSoleOwner refuses an instance whose object another address holds or imports.
+// Whichever of the two was destroyed would take the object from the other.
+func (k *knowledge) checkSoleOwner(at address.Address, alongside []address.Address) error {
+	for _, d := range k.Deployments {
+		for _, instance := range instancesAt(d.Scope, at) {
+			claim := d.Claim(instance)
+			if claim == nil {
+				continue
+			}
+			for _, rival := range k.claimants(d)[claim.Object.Hash()] {
+				other := rival.Address()
+				if rival != instance && term.Coexist(rival.Guard, instance.Guard) &&
+					(overlap(other, at) || k.settled(other) != "" || slices.ContainsFunc(alongside, other.Equal)) {
+					return refactor.Refuse("%s claims the same object as %s, and one object must not have two addresses", instance.Address(), other)
+				}
+			}
+			if old := k.orphan(d, instance); old != "" {
+				return refactor.Refuse("the state holds its object at %s, and the plan would destroy it there. Move it: tfls-ext move '%s' '%s'", old, old, instance.Address())
+			}
+		}
+	}
+	return nil
+}
+
+func (k *knowledge) claimants(d *project.Deployment) map[uint64][]*eval.Instance {
+	if k.rivals[d] == nil {
+		k.rivals[d] = map[uint64][]*eval.Instance{}
+		for _, claim := range d.Claims() {
+			k.rivals[d][claim.Object.Hash()] = append(k.rivals[d][claim.Object.Hash()], claim.Instance)
+		}
+	}
+	return k.rivals[d]
+}
+
+// orphan returns an address that is no longer declared, at which the state holds an instance's object.
+func (k *knowledge) orphan(d *project.Deployment, instance *eval.Instance) string {
+	var found []string
+	for name, object := range k.stored[d] {
+		if object.Address.Last().Type != instance.Decl.Step.Type || object.Compare(d.Claim(instance)) != baseline.Same {
+			continue
+		}
+		if at, err := address.Parse(name); err == nil && len(instancesAt(d.Scope, at)) == 0 && !forgotten(d.Top, at) {
+			found = append(found, name)
+		}
+	}
+	if len(found) == 0 {
+		return ""
+	}
+	return slices.Min(found)
+}
+
+// forgotten reports whether a removed block keeps the object at an address from being destroyed.
+func forgotten(top *eval.Node, at address.Address) bool {
+	for node := range top.All() {
+		for _, removed := range node.Module.Removed {
+			if removed.Attr("from") == nil || !removed.Block("lifecycle").Attr("destroy").Is(false) {
+				continue
+			}
+			if from, err := removed.Attr("from").Address(); err == nil && at.Static().HasPrefix(node.Path.Join(from...)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,45 @@
+package imports
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+)
+
+// Offers returns the imports that a block invites. It evaluates nothing, since editors ask on each move of the cursor.
+func Offers(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
+	step, ok := config.StepOf(block)
+	switch {
+	case !ok || module.Decl(step) == nil:
+		return nil
+	case step.Mode == address.Data:
+		return adoptions(p, module, module.Decl(step))
+	case step.Mode != address.Managed || slices.ContainsFunc(module.Imports, func(b *config.Block) bool {
+		return project.ImportTarget(b, nil).Equal(address.Address{step})
+	}):
+		return nil
+	}
+	title, facts := "Add import block for "+step.String(), p.Catalog.Lookup(step.Type)
+	offer := func(title string, source Source) refactor.Action {
+		if err := source.check(step.Type, facts); err != nil {
+			return refactor.Refused(title, err)
+		}
+		return refactor.Action{Title: title, Risk: refactor.Decision, Propose: func() (*refactor.Proposal, error) {
+			return Add(p, module, []address.Address{{step}}, source)
+		}}
+	}
+	actions := []refactor.Action{offer(title, Computed{})}
+	if catalog.ListingOf(step.Type) != nil {
+		actions = append(actions, offer(title+", only if it exists", IfExists{}))
+	}
+	for _, decl := range module.Decls {
+		if decl.Step.Mode == address.Data && decl.Step.Type == step.Type {
+			actions = append(actions, offer(title+" from "+decl.Step.String(), fromData{step: decl.Step}))
+		}
+	}
+	return actions
+}

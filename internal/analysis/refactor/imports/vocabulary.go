@@ -1,0 +1,107 @@
+package imports
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+)
+
+// vocabulary is the ways in which a root module can name the values of one evaluation, by their hashes.
+type vocabulary struct {
+	*eval.Deployment
+	*dataSources
+	// names are variables and locals, which are shorter than what they stand for.
+	names map[uint64]string
+	// written are the root's own expressions, for values that cannot be printed otherwise.
+	written map[uint64]string
+	learnt  map[*config.Decl]bool
+}
+
+func newVocabulary(d *eval.Deployment, data *dataSources) *vocabulary {
+	v := &vocabulary{d, data, map[uint64]string{}, map[uint64]string{}, map[*config.Decl]bool{}}
+	module := d.Top.Module
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(module.Locals))) {
+		switch value := d.Scope.Local(name); {
+		case !nameable(value):
+		// A reference to a resource would make the import wait for it, or form a cycle with it.
+		case value.Kind != term.Symbol && !value.Has(term.Computed) && len(prerequisites(module, module.Locals[name].Walk)) == 0:
+			v.names[value.Hash()] = "local." + name
+		default:
+			v.written[value.Hash()] = "local." + name
+		}
+	}
+	for name := range module.Variables {
+		if value := d.Scope.Variable(name); nameable(value) && value.Kind != term.Symbol {
+			v.names[value.Hash()] = "var." + name
+		}
+	}
+	return v
+}
+
+func nameable(value *term.Term) bool {
+	return !value.Known() && value.Kind != term.Error && !value.Has(term.Sensitive|term.Impure)
+}
+
+// learn records the expressions of one of the root's blocks that mean the same outside it.
+func (v *vocabulary) learn(decl *config.Decl) {
+	if v.learnt[decl] {
+		return
+	}
+	v.learnt[decl] = true
+	decl.Walk(func(site config.Site) bool {
+		if !site.IsEvaluated() || site.Attr.JSON || site.Attr.Name == "depends_on" || len(site.Bound) > 0 {
+			return false
+		}
+		if text := site.Range().Text(); !strings.Contains(text, "\n") && standsAlone(site) {
+			if value := v.Scope.Eval(site.Node()); nameable(value) && v.written[value.Hash()] == "" {
+				v.written[value.Hash()] = text
+			}
+		}
+		// The inside of a splat has no meaning of its own.
+		return !strings.Contains(site.Range().Text(), "*")
+	})
+}
+
+func standsAlone(site config.Site) bool {
+	alone := true
+	site.WalkBelow(site.Node(), func(inner config.Site) bool {
+		if reference, ok := inner.Reference(); ok && slices.Contains([]string{"each", "count", "self"}, reference.RootName()) {
+			alone = false
+		}
+		return alone
+	})
+	return alone
+}
+
+// prerequisites returns the resources and module calls that some expressions of a module refer to,
+// also by way of locals and data sources.
+func prerequisites(module *config.Module, walk func(func(config.Site) bool)) []*config.Decl {
+	var (
+		found []*config.Decl
+		visit func(config.Site) bool
+	)
+	seen := map[any]bool{}
+	visit = func(site config.Site) bool {
+		if reference, ok := site.Reference(); ok && reference.RootName() == "local" {
+			if local := module.Locals[address.NameAt(reference, 1)]; local != nil && !seen[local] {
+				seen[local] = true
+				local.Walk(visit)
+			}
+		} else if step, _, ok := site.Target(); ok && module.Decl(step) != nil && !seen[step.Block()] {
+			seen[step.Block()] = true
+			if step.Mode == address.Data {
+				module.Decl(step).Walk(visit)
+			} else {
+				found = append(found, module.Decl(step))
+			}
+		}
+		return true
+	}
+	walk(visit)
+	return found
+}
