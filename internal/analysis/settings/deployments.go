@@ -7,10 +7,12 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
 
 func (r *reader) deployments(body *config.Block) map[string][]layout.Deployment {
@@ -61,13 +63,18 @@ func (r *reader) inputs(deployment *config.Block) []layout.Input {
 		inputs = append(inputs, layout.Input{File: path})
 	}
 	for name, attr := range r.entries(deployment.Attr("variables")) {
-		if value := r.value(attr); value.Known() {
-			inputs = append(inputs, layout.Input{Name: name, Value: string(hclwrite.TokensForValue(value.Value()).Bytes()), HCL: true})
-		} else {
-			r.fail(attr.Range, "the value of %s cannot be used", name)
+		value := r.value(attr)
+		if !value.Known() || value.Contains(isInfinite) {
+			r.fail(attr.Range, "the value of %s is not one that a variable can have", name)
+			continue
 		}
+		inputs = append(inputs, layout.Input{Name: name, Value: string(hclwrite.TokensForValue(value.Value()).Bytes()), HCL: true})
 	}
 	return inputs
+}
+
+func isInfinite(t *term.Term) bool {
+	return t.Kind == term.Scalar && !t.IsNull() && t.Value().Type() == cty.Number && t.Value().AsBigFloat().IsInf()
 }
 
 var (

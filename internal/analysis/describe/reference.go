@@ -1,0 +1,134 @@
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+)
+
+var markdownLink = regexp.MustCompile(`\[([^\]\[]+)\]\([^)]+\)`)
+
+// Rule returns a rule's page as plain text.
+func Rule(rule *rules.Rule) string {
+	sections := []Section{{Lines: strings.Split(markdownLink.ReplaceAllString(strings.TrimSpace(rule.Doc), "$1"), "\n")}}
+	for _, example := range [][2]string{{"After applying:", rule.Before}, {"Avoid:", rule.Avoid}, {"Prefer:", rule.Prefer}} {
+		if example[1] != "" {
+			sections = append(sections, Section{example[0], strings.Split(strings.TrimSpace(example[1]), "\n")})
+		}
+	}
+	return Text(rule.Name+": "+rule.Summary, sections)
+}
+
+// Type says what identifies an object of a resource type, and how it is imported.
+func Type(facts *catalog.Type) string {
+	var lines []string
+	add := func(label string, texts ...string) {
+		for _, text := range texts {
+			lines, label = append(lines, fmt.Sprintf("%-11s%s", label, text)), ""
+		}
+	}
+	if facts.NoKey {
+		add("Key", "none: no argument identifies an object, so it is never reported as a collision")
+	} else {
+		add("Key", key(facts)...)
+		add("Scope", scope(facts))
+		add("Duplicate", duplicate(facts))
+	}
+	if facts.Namespace != facts.Name && catalog.Builtin().Lookup(facts.Namespace) != nil {
+		add("Same as", facts.Namespace+", whose names it shares")
+	}
+	if why := identity.NoImportID(facts); why != "" {
+		add("Import ID", "none: "+why)
+	} else {
+		add("Import ID", facts.Import.String())
+	}
+	for _, attribute := range slices.Sorted(maps.Keys(facts.Copies)) {
+		add("Copy", attribute+" always equals "+facts.Copies[attribute])
+	}
+	return Text(facts.Name, []Section{{Lines: lines}})
+}
+
+func key(facts *catalog.Type) []string {
+	if len(facts.Key) == 0 {
+		return []string{"empty: there is one object in each scope"}
+	}
+	var lines []string
+	for _, part := range facts.Key {
+		fallback := fmt.Sprintf("%q if unset", part.Default)
+		if setting, ok := strings.CutPrefix(part.Default, "@"); ok && setting != "" {
+			fallback = "the provider's " + setting + " if unset"
+		}
+		var notes []string
+		for _, note := range []struct {
+			holds bool
+			text  string
+		}{
+			{part.HasDefault, fallback}, {part.Optional, "may be unset"}, {part.OneOf, "one of several alternatives"},
+			{part.IgnoreCase, "in any case"}, {part.DNS, "a DNS name"}, {part.FullName, "a name or a full path"}, {part.NameOrARN, "a name or an ARN"},
+			{part.NameOrID, "a name or an ID"}, {part.Parent, "the ID of its parent"}, {part.Unordered, "in any order"},
+		} {
+			if note.holds {
+				notes = append(notes, note.text)
+			}
+		}
+		lines = append(lines, strings.TrimSuffix(part.Path+" ("+strings.Join(notes, "; ")+")", " ()"))
+	}
+	return lines
+}
+
+func scope(facts *catalog.Type) string {
+	var within []string
+	if facts.Scope.Account {
+		within = append(within, cmp.Or(map[string]string{"azurerm": "subscription", "github": "owner", "kubernetes": "cluster", "helm": "cluster"}[facts.Provider], "account"))
+	} else if facts.Scope.Partition {
+		within = append(within, "partition, across all accounts")
+	}
+	if facts.Scope.Region {
+		within = append(within, "region")
+	}
+	text := "global: the key says it all"
+	if within != nil {
+		text = "unique in each " + rules.List(within)
+	}
+	if slices.ContainsFunc(facts.Key, func(part catalog.Part) bool { return part.Parent }) {
+		return "unique in its parent"
+	}
+	return text
+}
+
+func duplicate(facts *catalog.Type) string {
+	text := cmp.Or(map[catalog.Duplicate]string{
+		catalog.Fails:      "fails: the apply stops at the second create",
+		catalog.Overwrites: "overwrites: the second block silently replaces the first one's settings",
+		catalog.Adopts:     "adopts: the second block silently takes the existing object as its own",
+		catalog.Shared:     "shared: all is well until one block is destroyed, and the object with it",
+		catalog.Separate:   "separate: the cloud makes a second object, against your convention",
+	}[facts.Duplicate], "not known: the second create fails, or both blocks manage one object")
+	if facts.OverwriteIf != "" {
+		text += "; it overwrites if " + facts.OverwriteIf + " is true"
+	}
+	return text
+}
+
+// Near returns the few names that someone who typed a wrong one may have meant.
+func Near(typed string, names []string) []string {
+	const mostNames = 4
+	typed = strings.ToLower(typed)
+	distance := map[string]int{}
+	for _, name := range names {
+		if d := levenshtein.Distance(typed, name, nil); d <= min(3, len(typed)/3) || (len(typed) > 3 && strings.Contains(name, typed)) {
+			distance[name] = d
+		}
+	}
+	near := slices.SortedFunc(maps.Keys(distance), func(a, b string) int { return cmp.Or(distance[a]-distance[b], cmp.Compare(a, b)) })
+	return near[:min(len(near), mostNames)]
+}
