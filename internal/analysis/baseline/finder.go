@@ -115,6 +115,10 @@ func (f *Finder) parse(file *source.File) (*state.State, error) {
 
 // localStatePath returns "" if the backend is remote: a local state is then a leftover.
 func localStatePath(d *eval.Deployment) string {
+	// Terragrunt runs a unit in a copy of its source, so a state in the source is not the unit's.
+	if d.Spec.Unit != "" && filepath.Dir(d.Spec.Unit) != d.Root.Dir {
+		return ""
+	}
 	backend := d.Top.Module.Backend()
 	if backend != nil && !slices.Equal(backend.Labels, []string{"local"}) {
 		return ""
