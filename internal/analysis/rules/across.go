@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func newStake(d *project.Deployment, instance *eval.Instance, object, guard *ter
 		return stake{}, false
 	}
 	s := stake{
-		root: d.Root.Dir, label: d.Label(), environment: d.Spec.Name, state: stateOf(d.Top.Module),
+		root: d.Root.Dir, label: d.Label(), environment: environmentOf(d), state: stateOf(d.Top.Module),
 		address: instance.Address().String(), place: place, entry: place,
 	}
 	defaults := object.Origin().Defaults | guard.Origin().Defaults
@@ -46,6 +47,14 @@ func newStake(d *project.Deployment, instance *eval.Instance, object, guard *ter
 	}
 	s.onDefaults = defaults != 0
 	return s, true
+}
+
+// environmentOf returns a deployment's name. Terragrunt units are of one environment if they share a folder.
+func environmentOf(d *project.Deployment) string {
+	if d.Spec.Unit != "" {
+		return d.Tree.Rel(filepath.Dir(filepath.Dir(d.Spec.Unit)))
+	}
+	return d.Spec.Name
 }
 
 // rivals reports whether two stakes are provably held at once, by different states.
