@@ -91,7 +91,29 @@ func attributeAt(site config.Site, length int) string {
 
 // order answers which vertices Terraform evaluates before which.
 type order struct {
-	edges map[vertex][]vertex
+	edges    map[vertex][]vertex
+	searched map[search]map[vertex]bool
+}
+
+// search names a set of vertices that is computed once, since all instances of a block share it.
+type search struct {
+	from    vertex
+	purpose string
+}
+
+func newOrder() *order { return &order{map[vertex][]vertex{}, map[search]map[vertex]bool{}} }
+
+func (o *order) once(from vertex, purpose string, compute func() map[vertex]bool) map[vertex]bool {
+	key := search{from, purpose}
+	if o.searched[key] == nil {
+		o.searched[key] = compute()
+	}
+	return o.searched[key]
+}
+
+// before returns all that the first vertex waits for. The others are what it waits for besides its references.
+func (o *order) before(start ...vertex) map[vertex]bool {
+	return o.once(start[0], "before", func() map[vertex]bool { return o.upstream(false, start...) })
 }
 
 // gates returns what a module call, and so all in that module, waits for.
@@ -125,6 +147,9 @@ func (o *order) needs(v vertex) []vertex {
 	if child := calledBy(v); child != nil {
 		for _, decl := range child.Module.Decls {
 			found = append(found, vertex{node: child, block: decl.Block})
+		}
+		for _, output := range child.Module.Outputs {
+			found = append(found, vertex{node: child, block: output})
 		}
 	}
 	o.edges[v] = found

@@ -18,11 +18,11 @@ const (
 	WorksHere
 	// Stale reads the content from before the write.
 	Stale
-	// Inconsistent reads one content in the plan and another in the apply, which then fails.
+	// Inconsistent is Stale, and fails an apply that changes both the file and the reader.
 	Inconsistent
 	// FailsOrStale is for a file that we cannot look for.
 	FailsOrStale
-	// Races runs in the same phase as the write, in no order with it.
+	// Races runs in the same phase as the write, in no order with it. A dependency would settle it.
 	Races
 	// SeesNothing takes the file for missing, and carries on.
 	SeesNothing
@@ -68,7 +68,7 @@ func (r *Read) outcome(w *Writer) Outcome {
 		return r.outcomeOfArchive(w, exists)
 	case fatal:
 		return PlanFails
-	case missing && r.Follows(w) && !r.isRepetition():
+	case missing && r.follows(w) && !r.isRepetition():
 		return ApplyFails
 	case missing || (!known && r.IsTolerant()):
 		return SeesNothing
@@ -76,7 +76,7 @@ func (r *Read) outcome(w *Writer) Outcome {
 		return FailsOrStale
 	case w.Sometimes || r.Function == Exists:
 		return WorksHere
-	case r.Follows(w):
+	case r.follows(w):
 		return Inconsistent
 	}
 	return Stale
@@ -100,11 +100,11 @@ func (r *Read) outcomeAtApply(w *Writer, exists bool) Outcome {
 		return ProbablyFails
 	case w.Path == nil:
 		return Works
-	case exists && r.RunsAtApply() && r.runsInValidate(r.Scope.Module) && (w.Sometimes || r.Follows(w)):
+	case exists && r.RunsAtApply() && r.runsInValidate(r.Scope.Module) && (w.Sometimes || r.follows(w)):
 		return WorksHere
 	case w.Decl.Step.Mode == address.Data && Awaits(w.Instance) == "", exists && w.Sometimes:
 		return Works
-	case !r.Follows(w):
+	case !r.follows(w):
 		return Races
 	case exists && !r.RunsAtApply() && !isLate(r.given) && r.Function != Exists && !r.Scope.Deployment.Root.OpenTofu:
 		// Terraform evaluates both results of an unknown condition, and remembers what it read.
@@ -115,14 +115,16 @@ func (r *Read) outcomeAtApply(w *Writer, exists bool) Outcome {
 
 // outcomeOfArchive judges a read of what a data source writes, which is during the plan unless it is deferred.
 func (r *Read) outcomeOfArchive(w *Writer, exists bool) Outcome {
-	switch {
-	case !r.Follows(w):
+	switch validated := !r.IsTolerant() && r.runsInValidate(r.Scope.Module); {
+	case !r.follows(w) && validated:
+		return FailsOrStale
+	case !r.follows(w):
 		return Races
 	case Awaits(w.Instance) != "" && exists:
 		return Inconsistent
 	case Awaits(w.Instance) != "":
 		return FailsIfDeferred
-	case r.IsTolerant() || !r.runsInValidate(r.Scope.Module):
+	case !validated:
 		return Works
 	case exists:
 		return WorksHere

@@ -38,7 +38,7 @@ func HasWriters(c *eval.Config) bool {
 
 // Reads returns each evaluation of the calls that wanted accepts, whether or not it has writers.
 func Reads(d *eval.Deployment, wanted func(*Call) bool) []*Read {
-	calls, order := map[*config.Module][]*Call{}, &order{map[vertex][]vertex{}}
+	calls, order := map[*config.Module][]*Call{}, newOrder()
 	for _, module := range d.Modules {
 		if found := slices.DeleteFunc(callsIn(module), func(c *Call) bool { return !wanted(c) }); len(found) > 0 {
 			calls[module] = found
@@ -128,15 +128,20 @@ func (r *Read) isSurelyMissing() bool {
 
 // suspects accepts a command that the reader depends on: with no other resource between, unless the command names the file.
 func (r *Read) suspects() func(*Writer) bool {
-	readers := slices.Concat(r.vertices(), r.consumers())
-	near, far := r.order.upstream(true, readers...), r.order.upstream(false, readers...)
-	name, _ := r.File.AsString()
-	return func(w *Writer) bool {
-		mentions := w.Command.Contains(func(part *term.Term) bool {
-			text, _ := part.AsString()
-			return strings.Contains(text, path.Base(name))
+	dependencies := func(purpose string, nearest bool) map[vertex]bool {
+		return r.order.once(r.vertices()[0], purpose, func() map[vertex]bool {
+			return r.order.upstream(nearest, slices.Concat(r.vertices(), r.consumers())...)
 		})
-		return !r.Precedes(w) && (near[vertexOf(w.Instance)] || (mentions && far[vertexOf(w.Instance)]))
+	}
+	near, far := dependencies("near", true), dependencies("far", false)
+	name, _ := r.File.AsString()
+	namesFile := func(part *term.Term) bool {
+		text, _ := part.AsString()
+		return strings.Contains(text, path.Base(name))
+	}
+	return func(w *Writer) bool {
+		writer := vertexOf(w.Instance)
+		return far[writer] && (near[writer] || w.Command.Contains(namesFile)) && !r.Precedes(w)
 	}
 }
 
@@ -167,9 +172,9 @@ func (r *Read) vertices() []vertex {
 	return []vertex{{node: node, block: r.Blocks[0]}}
 }
 
-// Follows reports whether Terraform evaluates the call only once the writer is done.
-func (r *Read) Follows(w *Writer) bool {
-	return !r.Precedes(w) && r.order.upstream(false, r.vertices()...)[vertexOf(w.Instance)]
+// follows reports whether Terraform evaluates the call only once the writer is done.
+func (r *Read) follows(w *Writer) bool {
+	return !r.Precedes(w) && r.order.before(r.vertices()...)[vertexOf(w.Instance)]
 }
 
 // Precedes reports whether the writer waits for the call, so that it is meant to see the file as it was.
@@ -177,6 +182,6 @@ func (r *Read) Precedes(w *Writer) bool {
 	if r.Decl == w.Decl && r.Scope.Node == w.Scope.Node {
 		return !r.RunsAtApply() || (w.Command != nil && r.Range().Start < w.Place.End)
 	}
-	upstream := r.order.upstream(false, vertexOf(w.Instance))
+	upstream := r.order.before(vertexOf(w.Instance))
 	return upstream[r.vertices()[0]] || (r.Decl != nil && upstream[vertex{node: r.Scope.Node, block: r.Decl.Block}])
 }

@@ -57,14 +57,15 @@ func writersOf(d *eval.Deployment) []*Writer {
 				continue
 			}
 			for _, instance := range scope.Group(decl).Instances {
-				writers = append(writers, writesOf(instance)...)
+				writers = append(writers, WritesOf(instance)...)
 			}
 		}
 	}
 	return writers
 }
 
-func writesOf(instance *eval.Instance) []*Writer {
+// WritesOf returns one Writer for each file that an instance writes.
+func WritesOf(instance *eval.Instance) []*Writer {
 	var writers []*Writer
 	add := func(writer Writer, name *term.Term) {
 		branches(instance.Scope.Deployment.NormalPath(name), writer.When, func(normal, when *term.Term) {

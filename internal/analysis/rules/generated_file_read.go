@@ -167,21 +167,17 @@ func (r *badRead) consequence() (Severity, string) {
 	case generated.SeesNothing:
 		return Warning, "On a fresh clone the plan sees no file, so the result is stale or the apply fails." + noDelay
 	case generated.Races:
-		return Warning, r.race()
+		if r.writer.Decl.Step.Mode == address.Data {
+			return Warning, "Nothing makes the read wait for the archive, so this works only while the archive happens to be written first: " +
+				"otherwise the plan fails, or stale content is read."
+		}
+		return Warning, "Nothing makes the read wait for the write, so the apply may fail or read stale content."
 	case generated.FailsOrStale:
 		return Warning, "Where the file is missing, as on a fresh clone, the plan fails; where it is left from an earlier run, stale content is read." + noDelay
 	case generated.Inconsistent:
-		return Warning, "The plan reads stale content, and whenever the file then changes the apply fails on the difference." + noDelay
+		return Warning, "The plan reads stale content, and if the file and its reader change in one run, the apply fails on the difference." + noDelay
 	case generated.Stale:
 		return Warning, "Stale content is read: a change to the file shows only in the run after." + noDelay
 	}
 	return Info, "This works only since the file is there already. On a clone without it, the plan fails or sees no file." + noDelay
-}
-
-func (r *badRead) race() string {
-	if r.writer.Decl.Step.Mode == address.Data {
-		return "Nothing makes the read wait for the archive, so stale content is read, or without an earlier copy the plan fails. " +
-			"depends_on does not help on a fresh clone: validation reads a literal path before any data source runs."
-	}
-	return "Nothing makes the read wait for the write, so the apply fails or stale content is read."
 }

@@ -21,7 +21,8 @@ import (
 // fromDataSource reads the file through a data source that depends on its writers.
 func fromDataSource(s *subject) (*rewrite, error) {
 	if s.writers[0].Step.Mode == address.Data && !slices.Contains(s.functions(), "filebase64") {
-		return nil, nil
+		return nil, refactor.Refuse("no one attribute can replace this call. Take the path from the output_path of the archive that is meant, " +
+			"so that the read waits for it")
 	}
 	repeat, key, err := s.repetition()
 	if err != nil {
@@ -58,6 +59,10 @@ func fromDataSource(s *subject) (*rewrite, error) {
 		r.assumption = "does not mark the content as sensitive"
 	case s.anyWriter(func(w *generated.Writer) bool { return w.Path == nil }):
 		r.assumption = "assumes that " + writers[0] + " writes it"
+	case s.anyWriter(func(w *generated.Writer) bool {
+		return w.Arg("triggers").Has(term.Impure) || w.Arg("triggers_replace").Has(term.Impure)
+	}):
+		r.assumption = "changes what uses it on every run, as " + writers[0] + " does"
 	case s.guard != nil || s.IsTolerant():
 		r.assumption = "assumes that it is never missing"
 	}
@@ -87,13 +92,14 @@ func (s *subject) filename() string {
 // and the key by which the call selects its instance.
 func (s *subject) repetition() (argument, key string, err error) {
 	perInstance, bound := s.pathUses("each", "count"), s.pathUses(append([]string{"self"}, s.Bound...)...)
+	shared := !perInstance && s.alwaysWrites()
 	switch writer := s.writers[0]; {
 	case bound:
 		return "", "", refactor.Refuse("the path comes from self, a for expression or a dynamic block, which a data source cannot see. " +
 			"Add a data \"local_file\" with its own for_each, and depends_on the writer")
-	case !perInstance && s.isWrittenWhenever(func(read *generated.Read) *term.Term { return read.Scope.Guard }) && writer.Repeat() == address.NoKey:
+	case shared && s.isWrittenWhenever(func(read *generated.Read) *term.Term { return read.Scope.Guard }) && writer.Repeat() == address.NoKey:
 		return "", "", nil
-	case !perInstance && len(s.writers) == 1 && writer.Repeat() != address.NoKey && s.isWrittenWhenever(func(read *generated.Read) *term.Term { return read.Writers[0].Guard }):
+	case shared && len(s.writers) == 1 && writer.Repeat() != address.NoKey && s.isWrittenWhenever(func(read *generated.Read) *term.Term { return read.Writers[0].Guard }):
 		return "count = min(length(" + writer.Step.Block().String() + "), 1)\n\n", "[0]", nil
 	case s.Decl == nil || s.Decl.Repeat() == address.NoKey || !s.isReadByEachInstance():
 		return "", "", refactor.Refuse("the file is written only under a condition that a data source cannot take over. " +
@@ -102,6 +108,19 @@ func (s *subject) repetition() (argument, key string, err error) {
 		return s.Decl.Attr("count").Range.Text() + "\n\n", "[count.index]", nil
 	}
 	return s.Decl.Attr("for_each").Range.Text() + "\n\n", "[each.key]", nil
+}
+
+// alwaysWrites is false if some instance of a writer writes nothing, as where a variable empties its command.
+func (s *subject) alwaysWrites() bool {
+	for _, scope := range s.scopes {
+		for _, writer := range s.writers {
+			instances := scope.Group(scope.Module.Decl(writer.Step)).Instances
+			if slices.ContainsFunc(instances, func(i *eval.Instance) bool { return len(generated.WritesOf(i)) == 0 }) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (s *subject) pathUses(roots ...string) (used bool) {

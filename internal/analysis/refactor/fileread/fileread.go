@@ -3,9 +3,8 @@ package fileread
 
 import (
 	"cmp"
-	"errors"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -40,6 +39,8 @@ type subject struct {
 	guard *existenceGuard
 	reads []*generated.Read
 	roots []*eval.Config
+	// scopes are the instances of the module, also those that never get to the call.
+	scopes []*eval.Scope
 	// writers are the blocks that write the file.
 	writers []*config.Decl
 	// onDefaults is set if other values of the root's variables break the link between read and write.
@@ -66,10 +67,10 @@ func Actions(p *project.Project, rootDir string, at source.Range) []refactor.Act
 		if r != nil {
 			actions = append(actions, s.action(try, r))
 		}
-		refusal = errors.Join(refusal, err)
+		refusal = cmp.Or(refusal, err)
 	}
-	if len(actions) == 0 && refusal != nil {
-		return []refactor.Action{refactor.Refused(refusedTitle, refactor.Refuse("%s", strings.ReplaceAll(refusal.Error(), "\n", "; ")))}
+	if len(actions) == 0 {
+		return []refactor.Action{refactor.Refused(refusedTitle, refusal)}
 	}
 	return actions
 }
@@ -81,6 +82,9 @@ func (s *subject) plan(try method) (*rewrite, error) {
 	}
 	if s.onDefaults {
 		r.assumption = cmp.Or(r.assumption, "assumes that the variables keep their defaults")
+	}
+	if exists, _ := s.reads[0].Scope.Deployment.HasFile(s.reads[0].File); exists {
+		r.notes = append(r.notes, "If the copy of the file on disk is out of date, the next plan shows the change that it was holding back.")
 	}
 	if r.assumption != "" {
 		r.title += " (" + r.assumption + ")"
@@ -132,6 +136,7 @@ func survey(p *project.Project, deployments []*project.Deployment, at source.Ran
 		if slices.ContainsFunc(varied, isUncovered) {
 			s.onDefaults, varied = true, nil
 		}
+		s.scopes = append(s.scopes, d.ScopesOf(filepath.Dir(at.File.Path))...)
 		s.reads = slices.Concat(s.reads, reads, varied)
 		if !slices.Contains(s.roots, d.Config) {
 			s.roots = append(s.roots, d.Config)
