@@ -11,7 +11,7 @@ import (
 
 func TestSettingsFileIsReloaded(t *testing.T) {
 	const name = ".tfls-ext.hcl"
-	c, dir := start(t, files{"main.tf": pair, name: `severities = { name-collision = "off" }`}, lsptest.Options{})
+	c, dir := start(t, files{"main.tf": pair + "variable \"a\" {}\n", name: `severities = { name-collision = "off" }`}, lsptest.Options{})
 	c.Open("main.tf")
 	if first := c.Diagnostics("main.tf"); len(first) > 0 {
 		t.Errorf("the first answer is %v", first)

@@ -195,14 +195,16 @@ func (s *secrets) followReference(f flow, traversal hcl.Traversal) {
 		return whole
 	}
 	for b := f.bound; b != nil; b = b.outer {
-		switch {
-		case root == b.key || (root == b.value && root == "each" && name == "key"):
-			return // keys are part of addresses, which are never secret
-		case root == b.value && root == "each":
-			s.follow(flow{f.module, b.collection, partAfter(2, eachValue), b.outer})
+		// Keys are part of addresses, which are never secret.
+		switch isEach := root == "each"; {
+		case root == b.key || (isEach && name == "key"):
 			return
 		case root == b.value:
-			s.follow(flow{f.module, b.collection, partAfter(1, eachValue), b.outer})
+			steps := 1
+			if isEach {
+				steps = 2
+			}
+			s.follow(flow{f.module, b.collection, partAfter(steps, eachValue), b.outer})
 			return
 		}
 	}

@@ -62,7 +62,7 @@ func isCommon(stem string) bool {
 // accompanies reports whether f only adds to another file of its folder, as prod.secrets does to prod.
 func (f varFile) accompanies(other varFile) bool {
 	rest, found := strings.CutPrefix(f.stem(), other.stem())
-	return found && len(rest) > 1 && strings.Contains("._-", rest[:1]) && isCommon(rest[1:])
+	return found && len(rest) > 1 && strings.ContainsAny(rest[:1], "._-") && isCommon(rest[1:])
 }
 
 // layer turns the var files of one root into environments. In an environment's own folder files

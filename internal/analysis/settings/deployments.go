@@ -24,7 +24,7 @@ func (r *reader) deployments(body *config.Block) map[string][]layout.Deployment 
 			r.fail(block.Header, "the root %s has two deployments named %q", r.tree.Rel(root), name)
 		}
 		byRoot[root] = append(byRoot[root], layout.Deployment{
-			Name: name, Inputs: r.inputs(block), Workspace: r.text(block.Attr("workspace")), Accounts: r.accounts(block.Attr("account")),
+			Name: name, Inputs: r.inputs(block, root), Workspace: r.text(block.Attr("workspace")), Accounts: r.accounts(block.Attr("account")),
 		})
 	}
 	return byRoot
@@ -53,7 +53,7 @@ func (r *reader) path(name string, attr *config.Attr) string {
 	return path
 }
 
-func (r *reader) inputs(deployment *config.Block) []layout.Input {
+func (r *reader) inputs(deployment *config.Block, root string) []layout.Input {
 	var inputs []layout.Input
 	for name, element := range r.texts(deployment.Attr("var_files")) {
 		path := r.path(name, element)
@@ -62,7 +62,14 @@ func (r *reader) inputs(deployment *config.Block) []layout.Input {
 		}
 		inputs = append(inputs, layout.Input{File: path})
 	}
+	var declared []string
+	if deployment.Attr("variables") != nil {
+		declared = slices.Concat(config.ReadOutline(r.tree, root, false).Variables, config.ReadOutline(r.tree, root, true).Variables)
+	}
 	for name, attr := range r.entries(deployment.Attr("variables")) {
+		if !slices.Contains(declared, name) {
+			r.fail(attr.Range, "the root %s declares no variable %q", r.tree.Rel(root), name)
+		}
 		value := r.value(attr)
 		if !value.Known() || value.Contains(isInfinite) {
 			r.fail(attr.Range, "the value of %s is not one that a variable can have", name)

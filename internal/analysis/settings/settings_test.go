@@ -12,7 +12,7 @@ import (
 func check(t *testing.T, text, want string) {
 	t.Helper()
 	dir := t.TempDir()
-	testtool.WriteFiles(t, dir, map[string]string{settings.FileName: text, "app/main.tf": "", "app/a.tfvars": ""})
+	testtool.WriteFiles(t, dir, map[string]string{settings.FileName: text, "app/main.tf": "variable \"a\" {}\nvariable \"b\" {}\n", "app/a.tfvars": ""})
 	got, err := settings.Load(source.NewTree(dir, source.Disk{}))
 	switch {
 	case want == "" && err != nil:
@@ -59,7 +59,8 @@ func TestErrors(t *testing.T) {
 		deployment(`var_file = "x"`):                     `3: there is no argument "var_file" here; the arguments are root, var_files`,
 		deployment("variables {\n}"):                     "3: variables is an argument",
 		deployment(`variables = { a = var.b }`):          "3: a must be a literal value",
-		deployment(`variables = { a = 1/0 }`):            "3: ",
+		deployment(`variables = { c = 1 }`):              `3: the root app declares no variable "c"`,
+		deployment(`variables = { a = 1/0 }`):            "3: the value of a is not one",
 		deployment(`variables = { a = null, b = [{}] }`): "",
 		deployment(`account = 111111111111`):             "3: account must be a string",
 		deployment(`account = "shop"`):                   `3: "shop" is neither an AWS account ID nor`,
