@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +13,10 @@ import (
 // layout, comments, parentheses and the old "${...}" wrapper.
 func Fingerprint(expr hclsyntax.Expression) string {
 	var out strings.Builder
+	if ref, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+		writeTraversal(&out, ref.Traversal)
+		return out.String() + ";"
+	}
 	walkExpr(Site{}, expr, func(site Site) bool {
 		switch e := site.Node().(type) {
 		case *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr:
@@ -21,7 +26,8 @@ func Fingerprint(expr hclsyntax.Expression) string {
 				out.WriteString(e.Val.GoString())
 			}
 		case *hclsyntax.ScopeTraversalExpr:
-			writeTraversal(&out, e.Traversal)
+			out.WriteString(Fingerprint(e))
+			return true
 		case *hclsyntax.RelativeTraversalExpr:
 			writeTraversal(&out, e.Traversal)
 		case *hclsyntax.FunctionCallExpr:
@@ -41,7 +47,7 @@ func Fingerprint(expr hclsyntax.Expression) string {
 		case *hclsyntax.UnaryOpExpr:
 			fmt.Fprintf(&out, "%p", e.Op)
 		}
-		fmt.Fprintf(&out, " %T;", site.Node())
+		out.WriteString(" " + reflect.TypeOf(site.Node()).Elem().Name() + ";")
 		return true
 	})
 	return out.String()

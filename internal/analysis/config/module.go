@@ -1,9 +1,11 @@
 package config
 
 import (
-	"regexp"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -31,7 +33,18 @@ type Module struct {
 	// Broken is set if any part did not load. Nothing may then be called missing.
 	Broken bool
 
-	decls map[address.Step]*Decl
+	decls   map[address.Step]*Decl
+	derived sync.Map // reflect.Type → func() T
+}
+
+// Derive returns what compute makes of a module, computed once for all roots that load it. T names the result,
+// so each use has a type of its own. The result is shared, and must not be changed.
+func Derive[T any](m *Module, compute func(*Module) T) T {
+	once, known := m.derived.Load(reflect.TypeFor[T]())
+	if !known {
+		once, _ = m.derived.LoadOrStore(reflect.TypeFor[T](), sync.OnceValue(func() T { return compute(m) }))
+	}
+	return once.(func() T)()
 }
 
 // Decl is a block that has an address: a resource, a data source or a module call.
@@ -229,14 +242,12 @@ func merged(base, override *Block) *Block {
 	return &result
 }
 
-var headerWord = regexp.MustCompile(`[\pL\pN_-]+`)
-
 // header returns the type and labels of a top-level item, without parsing it.
 func header(text string) *Block {
 	if end := strings.IndexAny(text, "{=\n"); end >= 0 {
 		text = text[:end]
 	}
-	words := headerWord.FindAllString(text, 3)
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) })
 	if len(words) == 0 {
 		return &Block{}
 	}

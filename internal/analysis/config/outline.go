@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,9 +15,7 @@ import (
 // Outline is what it takes to find the roots of a workspace. It costs a small part of a parse.
 type Outline struct {
 	// Manages is set if there are resources or module calls.
-	Manages bool
-	// Resources is set if there are resources.
-	Resources  bool
+	Manages    bool
 	HasBackend bool
 	// LocalSources are the sources of the calls of local modules.
 	LocalSources []string
@@ -25,50 +25,59 @@ type Outline struct {
 // remoteSource matches the literal source of a module that is not local, in a formatted block.
 var remoteSource = regexp.MustCompile(`^source *= *"\w[^"$]*"`)
 
-// ReadOutline returns the outline of the module in dir.
+// ReadOutline returns the outline of the module in dir. It looks again only at files that it has not seen.
 func ReadOutline(tree *source.Tree, dir string, openTofu bool) Outline {
 	var outline Outline
-	sources := Files(tree, dir, openTofu)
-	files := make([]*File, len(sources))
-	for i, src := range sources {
-		if strings.HasSuffix(src.Path, ".json") || unreadable(src) != nil {
-			files[i] = ParseFile(src)
-			continue
+	for _, src := range Files(tree, dir, openTofu) {
+		part := source.Summary(src, outlineOfFile)
+		if part == nil {
+			whole := Outline{}
+			whole.add(new(Loader).Load(tree, dir, openTofu))
+			return whole
 		}
-		files[i] = &File{Source: src, Body: &Block{}}
-		files[i].parseNative(nil, outline.skim)
-	}
-	module := newModule(dir, files)
-	outline.HasBackend = module.Backend() != nil
-	for name := range module.Variables {
-		outline.Variables = append(outline.Variables, name)
-	}
-	var whole *Module
-	for _, decl := range module.Decls {
-		outline.Manages = outline.Manages || decl.Step.Mode == address.Managed || decl.Step.Mode == address.Module
-		outline.Resources = outline.Resources || decl.Step.Mode == address.Managed
-		if decl.Step.Mode != address.Module {
-			continue
-		}
-		from, ok := module.SourceOf(decl)
-		if !ok {
-			if whole == nil {
-				whole = new(Loader).Load(tree, dir, openTofu)
-			}
-			from, _ = whole.SourceOf(decl)
-		}
-		if IsLocalSource(from) {
-			outline.LocalSources = append(outline.LocalSources, from)
-		}
+		outline.Manages, outline.HasBackend = outline.Manages || part.Manages, outline.HasBackend || part.HasBackend
+		outline.LocalSources = append(outline.LocalSources, part.LocalSources...)
+		outline.Variables = append(outline.Variables, part.Variables...)
 	}
 	return outline
+}
+
+// outlineOfFile returns nil if the file's calls cannot be told without the module's other files.
+func outlineOfFile(src *source.File) *Outline {
+	outline, file := &Outline{}, &File{Source: src, Body: &Block{}}
+	if strings.HasSuffix(src.Path, ".json") || unreadable(src) != nil {
+		file = ParseFile(src)
+	} else {
+		file.parseNative(nil, outline.skim)
+	}
+	if IsOverride(src.Path) && strings.Contains(src.Text, "source") || !outline.add(newModule("", []*File{file})) {
+		return nil
+	}
+	return outline
+}
+
+// add adds what a module declares, and reports whether the source of each call is known.
+func (o *Outline) add(module *Module) (complete bool) {
+	o.HasBackend, complete = module.Backend() != nil, true
+	o.Variables = slices.AppendSeq(o.Variables, maps.Keys(module.Variables))
+	for _, decl := range module.Decls {
+		o.Manages = o.Manages || decl.Step.Mode == address.Managed || decl.Step.Mode == address.Module
+		if decl.Step.Mode != address.Module || decl.Attr("source") == nil {
+			continue
+		}
+		from, known := module.SourceOf(decl)
+		if complete = complete && known; IsLocalSource(from) {
+			o.LocalSources = append(o.LocalSources, from)
+		}
+	}
+	return complete
 }
 
 // skim takes what it can from the text of an item, and reports whether the item must be parsed.
 func (o *Outline) skim(text string) bool {
 	switch {
 	case strings.HasPrefix(text, "resource"):
-		o.Manages, o.Resources = true, true
+		o.Manages = true
 	case strings.HasPrefix(text, "variable"):
 		o.Variables = append(o.Variables, header(text).Labels...)
 	case strings.HasPrefix(text, "terraform"):

@@ -89,7 +89,9 @@ func (m *Module) Walk(visit func(Site) bool) {
 
 // Walk visits each expression in the block and its nested blocks, outer ones first.
 // If visit returns false, the parts of that expression are skipped.
-func (b *Block) Walk(visit func(Site) bool) { b.walk(Site{}, visit) }
+func (b *Block) Walk(visit func(Site) bool) {
+	b.walk(Site{Blocks: make([]*Block, 0, 4), Path: make([]hclsyntax.Expression, 0, 16)}, visit)
+}
 
 func (b *Block) walk(site Site, visit func(Site) bool) {
 	site.Blocks = append(site.Blocks, b)

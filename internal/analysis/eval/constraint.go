@@ -1,6 +1,8 @@
 package eval
 
 import (
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -14,7 +16,24 @@ import (
 type Constraint struct {
 	Type     cty.Type
 	defaults *typeexpr.Defaults
+	// written is the type as it is written. It is nil for a part of a type.
+	written hclsyntax.Expression
 }
+
+// Reading a type and converting to it are slow in cty, and the same for every caller of a module and every keystroke.
+var (
+	constraints, _ = lru.New[hclsyntax.Expression, Constraint](2048)
+	conversions, _ = lru.New[conversion, *term.Term](1024)
+)
+
+type conversion struct {
+	to    hclsyntax.Expression
+	kind  term.Kind
+	value uint64
+}
+
+// maxRemembered is the size of the largest value whose conversion is kept.
+const maxRemembered = 16 << 10
 
 // Constraint returns the declared type of a variable.
 func (s *Scope) Constraint(variable string) Constraint {
@@ -22,11 +41,16 @@ func (s *Scope) Constraint(variable string) Constraint {
 	if attr == nil {
 		return Constraint{Type: cty.DynamicPseudoType}
 	}
-	// The quoted types of Terraform 0.11.
-	if legacy, quoted := attr.ConstantString(); quoted && legacy == "string" {
+	// Terraform 0.11 had the type in quotes.
+	if legacy, _ := attr.ConstantString(); legacy == "string" || hcl.ExprAsKeyword(attr.Expr) == "string" {
 		return Constraint{Type: cty.String}
 	}
-	return constraintOf(attr.Expr)
+	constraint, known := constraints.Get(attr.Expr)
+	if !known {
+		constraint = constraintOf(attr.Expr)
+		constraints.Add(attr.Expr, constraint)
+	}
+	return constraint
 }
 
 func constraintOf(expr hclsyntax.Expression) Constraint {
@@ -40,7 +64,7 @@ func constraintOf(expr hclsyntax.Expression) Constraint {
 	})
 	if bounded {
 		if ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr); !diags.HasErrors() {
-			return Constraint{ty, defaults}
+			return Constraint{ty, defaults, expr}
 		}
 	}
 	return Constraint{Type: cty.DynamicPseudoType}
@@ -49,7 +73,7 @@ func constraintOf(expr hclsyntax.Expression) Constraint {
 // Convert returns a value as a variable of this type holds it.
 func (c Constraint) Convert(value *term.Term) *term.Term {
 	switch ty := c.Type; {
-	case ty == cty.DynamicPseudoType || value.Kind == term.Error || (ty == cty.String && value.IsString()):
+	case ty == cty.DynamicPseudoType || value.Kind == term.Error || (value.Kind == term.Scalar && value.Value().Type().Equals(ty)):
 		return value
 	case value.Known() && (!value.Has(term.Sensitive) || value.Shape().Marks&term.Sensitive != 0 || ty.IsSetType()):
 		return c.convertKnown(value)
@@ -70,15 +94,29 @@ func (c Constraint) Convert(value *term.Term) *term.Term {
 }
 
 func (c Constraint) convertKnown(known *term.Term) *term.Term {
-	value := known.Value()
+	key := conversion{c.written, known.Kind, known.Hash()}
+	remember := c.written != nil && known.Size() <= maxRemembered && known.Kind != term.Scalar
+	if remember {
+		if converted, ok := conversions.Get(key); ok {
+			return converted.From(known.Origin())
+		}
+	}
+	converted := c.convertValue(known.Value())
+	if remember {
+		conversions.Add(key, converted)
+	}
+	return converted.From(known.Origin())
+}
+
+func (c Constraint) convertValue(value cty.Value) *term.Term {
 	if c.defaults != nil && !value.IsNull() {
 		value = c.defaults.Apply(value)
 	}
 	converted, err := convert.Convert(value, c.Type)
 	if err != nil {
-		return term.NewError("the value is not of type " + c.Type.FriendlyNameForConstraint()).From(known.Origin())
+		return term.NewError("the value is not of type " + c.Type.FriendlyNameForConstraint())
 	}
-	return term.FromValue(converted).From(known.Origin())
+	return term.FromValue(converted)
 }
 
 func (c Constraint) child(key string, ty cty.Type) Constraint {

@@ -1,8 +1,11 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
@@ -308,8 +311,16 @@ func (f frame) conditional(e *hclsyntax.ConditionalExpr) *term.Term {
 		taken, other = other, taken
 	}
 	value := f.eval(taken)
-	if value.Known() && !value.IsNull() && !value.IsString() {
+	if value.Known() && !value.IsNull() && !value.IsString() && !areNumbers(taken, other) {
 		value = unify(value, f.eval(other))
 	}
 	return value.From(cond.Origin())
+}
+
+// areNumbers spares the commonest conditional, cond ? 1 : 0, the unification of its types.
+func areNumbers(exprs ...hclsyntax.Expression) bool {
+	return !slices.ContainsFunc(exprs, func(expr hclsyntax.Expression) bool {
+		literal, ok := expr.(*hclsyntax.LiteralValueExpr)
+		return !ok || literal.Val.Type() != cty.Number
+	})
 }

@@ -67,6 +67,11 @@ func arithmetic(op *hclsyntax.Operation, a, b *term.Term) *term.Term {
 		return term.NewCall(operatorNames[op], a, b)
 	}
 	origin := a.Origin().With(b.Origin())
+	if x, whole := a.WholeNumber(); whole && op == hclsyntax.OpGreaterThan {
+		if y, whole := b.WholeNumber(); whole {
+			return term.Bool(x > y).From(origin)
+		}
+	}
 	x, y := numberOf(a), numberOf(b)
 	if failed := term.FirstError(x, y); failed != nil {
 		return failed.From(origin)

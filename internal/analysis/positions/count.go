@@ -38,7 +38,8 @@ type Count struct {
 	Uses   []Use
 
 	// measured identifies the expression whose length is counted.
-	measured string
+	measured  string
+	positions string
 }
 
 // Use is a place where a block takes an element by count.index.
@@ -69,13 +70,16 @@ func countOf(module *config.Module, decl *config.Decl, followers []*config.Decl)
 	measured := lengths(module, number, maxLocals)
 	if len(measured) == 0 {
 		c.choosePlainList(number, append(followers, decl))
-		return c
+	} else {
+		c.Form, c.List = Derived, measured[0]
+		if _, direct := number.Resolve(module).Argument("length"); direct {
+			c.Form = Length
+		}
+		c.chooseList(append(followers, decl))
 	}
-	c.Form, c.List = Derived, measured[0]
-	if _, direct := number.Resolve(module).Argument("length"); direct {
-		c.Form = Length
+	if c.List.Node != nil {
+		c.positions = c.List.Identity(module)
 	}
-	c.chooseList(append(followers, decl))
 	return c
 }
 
@@ -178,12 +182,7 @@ func (c *Count) follow(leader *Count, measuresLeader bool) {
 }
 
 // Positions is the same for counts whose instances stand for the elements of one list.
-func (c *Count) Positions() string {
-	if c.List.Node == nil {
-		return ""
-	}
-	return c.List.Identity(c.Module)
-}
+func (c *Count) Positions() string { return c.positions }
 
 // Take says what a use takes from the count's own list.
 type Take uint8

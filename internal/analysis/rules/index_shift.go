@@ -58,7 +58,7 @@ func runIndexShift(p *Pass) {
 			continue
 		}
 		done[node.Module] = true
-		counts := positionalCounts(node.Module)
+		counts := config.Derive(node.Module, positionalCounts)
 		for i := 0; len(counts) > 0 && i < len(p.Deployments); i++ {
 			d := p.Deployments[i]
 			scopes := d.ScopesOf(node.Module.Dir)
@@ -137,7 +137,7 @@ func (h hazard) takesByPosition(scope *eval.Scope, list *term.Term) bool {
 			return true
 		}
 		if sibling := use.Collection.Block(h.Module); sibling != nil {
-			return positions.Of(h.Module, sibling).Form != positions.Plain
+			return h.Leader != nil || positions.OverList(h.Module, sibling)
 		}
 		other := scope.Eval(use.Collection.Node)
 		if other.IsSequence() && list.IsSequence() {

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -16,19 +17,37 @@ import (
 )
 
 // histories replays each baseline once for all blocks.
-type histories map[*baseline.Baseline]*positions.Applied
+type histories map[*baseline.Baseline]*history
+
+type history struct {
+	// old is nil for a state.
+	old     *eval.Deployment
+	applied func() *positions.Applied
+}
+
+// sameList spares a keystroke elsewhere the replay: it reports whether the old files have today's list in the same place.
+func (h hazard) sameList(old *eval.Deployment, scope *eval.Scope) bool {
+	if old == nil {
+		return false
+	}
+	group := old.Group(scope.Address().Join(h.Decl.Step))
+	return group != nil && h.Elements(group.Scope).Equal(h.Elements(scope))
+}
 
 // shift returns the error for a list that has been edited so that instances move.
 func (h hazard) shift(known histories) (Finding, bool) {
 	for _, b := range h.d.Baselines() {
-		if b.Unchanged || h.Module.Broken {
+		if b.Unchanged || h.Module.Broken || h.Form != positions.Length {
 			continue
 		}
 		if known[b] == nil {
-			known[b] = positions.NewApplied(h.d, b, eval.Options{})
+			known[b] = &history{b.Evaluate(eval.Options{}), sync.OnceValue(func() *positions.Applied { return positions.NewApplied(h.d, b, eval.Options{}) })}
 		}
 		for _, scope := range h.scopes {
-			if addresses, moves := h.shifted(known[b], scope, b.Kind == baseline.State); len(moves) > 0 {
+			if len(scope.Group(h.Decl).Instances) == 0 || h.sameList(known[b].old, scope) {
+				continue
+			}
+			if addresses, moves := h.shifted(known[b].applied(), scope, b.Kind == baseline.State); len(moves) > 0 {
 				finding := Finding{
 					Severity: Error, Range: h.Decl.Attr("count").Range, Addresses: addresses, Mutual: true,
 					Message: fmt.Sprintf("%s has been edited since %s, so %s of %s will shift, and be changed or replaced: %s. Convert it to for_each before you apply.",
@@ -47,7 +66,7 @@ func (h hazard) shift(known histories) (Finding, bool) {
 // shifted returns the instances whose element now stands at another index, and a phrase for each.
 func (h hazard) shifted(applied *positions.Applied, scope *eval.Scope, fromState bool) (addresses, moves []string) {
 	list, group := h.Elements(scope).Assume(term.True), scope.Group(h.Decl)
-	if !list.IsSequence() || len(list.Args) == 0 || h.Form != positions.Length || !h.takesByPosition(scope, list) {
+	if !list.IsSequence() || len(list.Args) == 0 || !h.takesByPosition(scope, list) {
 		return nil, nil
 	}
 	field := h.nameField(scope, list)

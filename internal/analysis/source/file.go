@@ -27,6 +27,16 @@ type File struct {
 
 	indexOnce  sync.Once
 	lineStarts []int
+
+	summaryOnce sync.Once
+	summary     any
+}
+
+// Summary returns what summarise makes of the file, which is computed once and lives as long as the file does.
+// A program has one kind of summary.
+func Summary[T any](f *File, summarise func(*File) T) T {
+	f.summaryOnce.Do(func() { f.summary = summarise(f) })
+	return f.summary.(T)
 }
 
 // NewFile returns a file that belongs to no tree.

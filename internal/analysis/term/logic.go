@@ -157,6 +157,9 @@ func Equals(a, b *Term) *Term {
 	if failed := FirstError(a, b); failed != nil {
 		return failed
 	}
+	if a.Kind == Scalar && b.Kind == Scalar {
+		return Bool(a.Equal(b)).From(originOf(a, b))
+	}
 	if a.Known() && b.Known() {
 		return FromValue(a.Value().Equals(b.Value())).From(originOf(a, b))
 	}

@@ -94,6 +94,9 @@ type Term struct {
 	Keys []string
 
 	known bool
+	// whole is set for a number that number holds exactly.
+	whole  bool
+	number int
 	// own is what the term's parts inherit when they are taken out; all includes the parts' origins.
 	own, all Origin
 	hash     uint64
@@ -239,12 +242,24 @@ func stringOf(value cty.Value) *Term {
 }
 
 // Int returns a known number.
-func Int(i int) *Term { return numberOf(cty.NumberIntVal(int64(i))) }
+func Int(i int) *Term {
+	if i >= 0 && i < len(smallInts) {
+		return smallInts[i]
+	}
+	return numberOf(cty.NumberIntVal(int64(i)))
+}
+
+var smallInts = func() (terms [64]*Term) {
+	for i := range terms {
+		terms[i] = numberOf(cty.NumberIntVal(int64(i)))
+	}
+	return terms
+}()
 
 func numberOf(value cty.Value) *Term {
 	number := value.AsBigFloat()
 	if i, accuracy := number.Int64(); accuracy == big.Exact {
-		return &Term{Kind: Scalar, known: true, value: value, size: nodeSize, hash: mix(2, uint64(i))}
+		return &Term{Kind: Scalar, known: true, whole: true, number: int(i), value: value, size: nodeSize, hash: mix(2, uint64(i))}
 	}
 	if exponent := number.MantExp(nil); exponent > maxNumberBits || exponent < -maxNumberBits {
 		return LimitError(fmt.Sprintf("a number has more than the limit of %d binary digits", maxNumberBits))

@@ -1,7 +1,7 @@
 package term
 
 import (
-	"math/big"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -79,40 +79,55 @@ func (t *Term) Value() cty.Value {
 	return cty.ObjectVal(named)
 }
 
-func (t *Term) as(ty cty.Type) (cty.Value, bool) {
-	if t == nil || t.Kind != Scalar || t.value.IsNull() {
-		return cty.NilVal, false
-	}
-	if t.value.Type() == ty {
-		return t.value, true
-	}
-	value, err := convert.Convert(t.value, ty)
-	return value, err == nil
-}
+// These conversions are on every hot path, and cty's go through big decimals and error values.
 
 // AsString returns a known string, or a number or bool as Terraform converts it. The term may be nil.
 func (t *Term) AsString() (string, bool) {
-	value, ok := t.as(cty.String)
-	if !ok {
+	switch {
+	case t == nil || t.Kind != Scalar || t.value.IsNull():
 		return "", false
+	case t.value.Type() == cty.String:
+		return t.value.AsString(), true
+	case t.value.Type() == cty.Bool:
+		return strconv.FormatBool(t.value.True()), true
+	case t.whole:
+		return strconv.Itoa(t.number), true
 	}
-	return value.AsString(), true
+	return t.value.AsBigFloat().Text('f', -1), true
 }
 
 // AsInt returns a known whole number, or a string that holds one. The term may be nil.
 func (t *Term) AsInt() (int, bool) {
-	value, ok := t.as(cty.Number)
-	if !ok {
+	if t == nil || !t.IsString() {
+		return t.WholeNumber()
+	}
+	number, err := convert.Convert(t.value, cty.Number)
+	if err != nil {
 		return 0, false
 	}
-	i, accuracy := value.AsBigFloat().Int64()
-	return int(i), accuracy == big.Exact
+	return numberOf(number).WholeNumber()
+}
+
+// WholeNumber returns a known number that is whole. Unlike AsInt, it converts no string.
+func (t *Term) WholeNumber() (int, bool) {
+	if t == nil {
+		return 0, false
+	}
+	return t.number, t.whole
 }
 
 // AsBool returns a known bool, or a string that holds one. The term may be nil.
 func (t *Term) AsBool() (value, ok bool) {
-	converted, ok := t.as(cty.Bool)
-	return ok && converted.True(), ok
+	if t == nil || t.Kind != Scalar || t.value.Type() == cty.Number {
+		return false, false
+	}
+	switch text, _ := t.AsString(); text {
+	case "true", "1":
+		return true, true
+	case "false", "0":
+		return false, true
+	}
+	return false, false
 }
 
 // IsString reports whether the term is a known string.
