@@ -243,6 +243,9 @@ module "literal" {
   passed = "SECRET7"
   open   = "${var.env}-open"
 }
+resource "aws_efs_file_system" "fs" {
+  creation_token = var.env
+}
 resource "aws_db_instance" "db" {
   identifier = "${var.env}-db"
   password   = var.unmarked

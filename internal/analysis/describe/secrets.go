@@ -93,6 +93,10 @@ func (s *secrets) findIn(module *config.Module) {
 // soundsSecret stands in for the providers' schemas, which say what is sensitive but are not loaded.
 func soundsSecret(name string) bool {
 	name = strings.ToLower(name)
+	// These only make a request repeatable, and usually hold the object's name.
+	if name == "creation_token" || name == "idempotency_token" || name == "client_request_token" {
+		return false
+	}
 	return slices.ContainsFunc([]string{
 		"password", "passwords", "password_wo", "passphrase", "secret", "secret_string", "secret_data", "secret_value", "secret_key", "token",
 		"private_key", "private_key_pem", "api_key", "access_key", "credentials", "connection_string", "plaintext_value",
