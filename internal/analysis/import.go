@@ -31,6 +31,8 @@ func (s *Snapshot) Import(ctx context.Context, dir string, o ImportOptions) (*Ch
 			return nil, err
 		case o.All:
 			return imports.All(p, module)
+		case o.Log != nil:
+			return imports.FromLog(p, module, o.Log.Text)
 		}
 		addresses := make([]address.Address, len(o.Addresses))
 		for i, typed := range o.Addresses {
@@ -58,7 +60,9 @@ func (o ImportOptions) source() (imports.Source, error) {
 	return imports.Computed{}, nil
 }
 
-func importFixes(*project.Project, Finding) []refactor.Action { return nil }
+func importFixes(p *project.Project, finding Finding) []refactor.Action {
+	return imports.Fixes(p, finding)
+}
 
 func importOffers(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
 	return imports.Offers(p, module, block)

@@ -92,8 +92,13 @@ var ids = sync.OnceValue(func() map[string]idFacts {
 // IDForm describes, for a person, an ID that the cloud assigns. It is empty for most types.
 func IDForm(resourceType string) string { return ids()[resourceType].form }
 
-// NeverImported reports whether a type that has no row in the catalogue is known to have no import.
-func NeverImported(resourceType string) bool { return IDForm(resourceType) == string(NotImportable) }
+// LacksImport reports whether a resource type is known to have no import.
+func (c *Catalog) LacksImport(resourceType string) bool {
+	if facts := c.Lookup(resourceType); facts != nil {
+		return facts.NoImport == NotImportable
+	}
+	return IDForm(resourceType) == string(NotImportable)
+}
 
 // IDAttribute returns the attribute of a data source that is the import ID of the resource type of that name.
 func IDAttribute(dataSource string) string { return cmp.Or(ids()[dataSource].attribute, "id") }

@@ -23,9 +23,9 @@ func Offers(p *project.Project, module *config.Module, block *config.Block) []re
 	}):
 		return nil
 	}
-	title, facts := "Add import block for "+step.String(), p.Catalog.Lookup(step.Type)
+	title := "Add import block for " + step.String()
 	offer := func(title string, source Source) refactor.Action {
-		if err := source.check(step.Type, facts); err != nil {
+		if err := source.check(p.Catalog, step.Type); err != nil {
 			return refactor.Refused(title, err)
 		}
 		return refactor.Action{Title: title, Risk: refactor.Decision, Propose: func() (*refactor.Proposal, error) {

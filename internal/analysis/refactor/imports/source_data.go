@@ -43,11 +43,11 @@ func FromData(reference string) (Source, error) {
 	return fromData{step, path}, nil
 }
 
-func (f fromData) check(resourceType string, facts *catalog.Type) error {
-	if f.step.Type != resourceType && len(f.path) == 0 && (facts == nil || facts.Namespace != f.step.Type) {
+func (f fromData) check(types *catalog.Catalog, resourceType string) error {
+	if facts := types.Lookup(resourceType); f.step.Type != resourceType && len(f.path) == 0 && (facts == nil || facts.Namespace != f.step.Type) {
 		return refactor.Refuse("%s is of another type. Name the attribute that holds the ID, as in --from %s.id", f.step, f.step)
 	}
-	return checkImportable(resourceType, facts)
+	return checkImportable(types, resourceType)
 }
 
 func (f fromData) find(w *writer, p printer, instance *eval.Instance) (finder, error) {

@@ -15,8 +15,8 @@ import (
 // IfExists imports an object only where a data source lists it. Elsewhere the plan creates it.
 type IfExists struct{}
 
-func (IfExists) check(resourceType string, facts *catalog.Type) error {
-	if err := checkImportable(resourceType, facts); err != nil {
+func (IfExists) check(types *catalog.Catalog, resourceType string) error {
+	if err := checkImportable(types, resourceType); err != nil {
 		return err
 	}
 	if catalog.ListingOf(resourceType) == nil {

@@ -13,8 +13,8 @@ import (
 
 // Source is a way to find the ID of an object.
 type Source interface {
-	// check refuses a resource type, whose facts may be nil, before anything is evaluated.
-	check(resourceType string, facts *catalog.Type) error
+	// check refuses a resource type before anything is evaluated.
+	check(types *catalog.Catalog, resourceType string) error
 	find(w *writer, p printer, instance *eval.Instance) (finder, error)
 }
 
@@ -64,10 +64,11 @@ func (c conversion) valueName() string {
 // Computed takes the ID from the resource's own arguments.
 type Computed struct{}
 
-func (Computed) check(resourceType string, facts *catalog.Type) error {
-	if err := checkImportable(resourceType, facts); err != nil {
+func (Computed) check(types *catalog.Catalog, resourceType string) error {
+	if err := checkImportable(types, resourceType); err != nil {
 		return err
 	}
+	facts := types.Lookup(resourceType)
 	if why := identity.NoImportID(facts); why != "" {
 		return needsID(why, resourceType, facts)
 	}
@@ -89,8 +90,8 @@ func (Computed) find(w *writer, p printer, instance *eval.Instance) (finder, err
 	return finder{value: id, when: identity.IsNamed(instance, facts.Import)}, nil
 }
 
-func checkImportable(resourceType string, facts *catalog.Type) error {
-	if (facts != nil && facts.NoImport == catalog.NotImportable) || catalog.NeverImported(resourceType) {
+func checkImportable(types *catalog.Catalog, resourceType string) error {
+	if types.LacksImport(resourceType) {
 		return refactor.Refuse("%s cannot be imported: its provider has no import for that type", resourceType)
 	}
 	return nil
@@ -113,8 +114,8 @@ func wayForward(resourceType string, facts *catalog.Type) string {
 // Given is an ID that the user supplies.
 type Given string
 
-func (Given) check(resourceType string, facts *catalog.Type) error {
-	return checkImportable(resourceType, facts)
+func (Given) check(types *catalog.Catalog, resourceType string) error {
+	return checkImportable(types, resourceType)
 }
 
 func (id Given) find(w *writer, _ printer, instance *eval.Instance) (finder, error) {

@@ -89,7 +89,7 @@ func (n notYet) Unwrap() error { return n.error }
 // add writes the blocks of a request, or changes nothing.
 func (w *writer) add(r request) error {
 	resourceType := r.patterns[0].Last().Type
-	if err := r.source.check(resourceType, w.Catalog.Lookup(resourceType)); err != nil {
+	if err := r.source.check(w.Catalog, resourceType); err != nil {
 		return err
 	}
 	w.current, w.pending = r, nil

@@ -1,0 +1,108 @@
+package applylog
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// diagnostic is one error of a log. Summary and detail keep their line breaks.
+type diagnostic struct {
+	Severity, Summary, Detail, Address string
+}
+
+var (
+	// Some CI systems drop the escape character, or show it as ^[.
+	colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x1b_[^\a]*\a|(\^\[|\x{FFFD}|␛)?\[[0-9]{1,2}(;[0-9]+)*m`)
+	// stamp is all up to a time, and what CI systems and Terragrunt put after it.
+	stamp = regexp.MustCompile(`^([^\t]*\t[^\t]*\t|\[\w[^\]]*\] |\w+\s+)?\x{FEFF}?\[?(\d{4}[-/]\d\d[-/]\d\d[T ]|\d\d-\w{3}-\d{4} )?\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d| UTC)?\]?:?` +
+		`( [0-9a-f]{2}[OE][ +]|\s+STD(OUT|ERR)\s+(\[[^\]]*\] )?(terraform|tofu):|\t| |$)`)
+	// frame is the left edge of the box around a diagnostic, also where the terminal or the encoding has mangled it.
+	frame     = regexp.MustCompile(`^(.*?(│|â”‚|Γöé)|\s*[|?]( |$))`)
+	frameEnd  = regexp.MustCompile(`[╷╵]\s*$`)
+	heading   = regexp.MustCompile(`^(?:##\[error\]|::error::|\[[^\]]*\] )?(Error|Warning): (.*)`)
+	subject   = regexp.MustCompile(`^with (\S.*),$`)
+	quotation = regexp.MustCompile(`^(on \S.* line \d+|\d+:|├|│|\(source code not available\))`)
+)
+
+// diagnostics returns the errors of a log, in text or in JSON lines.
+func diagnostics(log string) []diagnostic {
+	// PowerShell redirects to UTF-16.
+	if decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), log); err == nil {
+		log = decoded
+	}
+	var r reader
+	for line := range strings.Lines(log) {
+		if one, ok := fromJSON(line); ok {
+			r.end()
+			r.found = append(r.found, one)
+		} else {
+			r.read(colour.ReplaceAllString(line, ""))
+		}
+	}
+	r.end()
+	return r.found
+}
+
+func fromJSON(line string) (diagnostic, bool) {
+	start := strings.Index(line, `{"`)
+	if start < 0 || !strings.Contains(line, `"diagnostic"`) {
+		return diagnostic{}, false
+	}
+	var message struct{ Diagnostic diagnostic }
+	err := json.NewDecoder(strings.NewReader(line[start:])).Decode(&message)
+	return message.Diagnostic, err == nil && message.Diagnostic.Severity == "error"
+}
+
+// reader collects the diagnostics of a text log, line by line.
+type reader struct {
+	found []diagnostic
+	// open is set within an error, and framed if a box shows where that ends.
+	open, framed    bool
+	address         string
+	summary, detail []string
+}
+
+func (r *reader) read(line string) {
+	edge := frame.FindString(line)
+	if edge == "" {
+		line = stamp.ReplaceAllString(line, "")
+		edge = frame.FindString(line)
+	}
+	text := strings.TrimSpace(line[len(edge):])
+	switch start := heading.FindStringSubmatch(text); {
+	// A provider's own message may have a line that starts like a heading.
+	case start != nil && (!r.open || !r.framed || edge == "" || r.address != ""):
+		r.end()
+		r.open, r.framed, r.summary = start[1] == "Error", edge != "", []string{start[2]}
+	case frameEnd.MatchString(text):
+		r.end()
+	case r.open:
+		r.add(text, edge != "")
+	}
+}
+
+func (r *reader) add(text string, framed bool) {
+	switch with := subject.FindStringSubmatch(text); {
+	case with != nil && r.address == "":
+		r.address = with[1]
+	case r.address == "":
+		r.summary = append(r.summary, text)
+	case quotation.MatchString(text), r.framed && !framed:
+	case text != "":
+		r.detail = append(r.detail, text)
+	case !r.framed && len(r.detail) > 0:
+		// Without a box, what follows the first paragraph may be another program's output.
+		r.end()
+	}
+}
+
+func (r *reader) end() {
+	if r.open && r.address != "" {
+		r.found = append(r.found, diagnostic{"error", strings.Join(r.summary, "\n"), strings.Join(r.detail, "\n"), r.address})
+	}
+	*r = reader{found: r.found}
+}
