@@ -163,7 +163,7 @@ func (p printer) template(t *term.Term) string {
 }
 
 func (p printer) conditional(args []*term.Term) string {
-	return p.print(args[0]) + " ? " + p.operand(args[1]) + " : " + p.operand(args[2])
+	return p.test(args[0]) + " ? " + p.operand(args[1]) + " : " + p.operand(args[2])
 }
 
 var (
@@ -230,8 +230,13 @@ func (p printer) condition(guard *term.Term) string {
 	if guard.IsCall(term.OpAnd) && guard.Has(term.Fallible) {
 		return "try(" + p.print(guard) + ", false)"
 	}
-	if guard.Kind == term.Cond {
-		return p.operand(guard)
+	return p.test(guard)
+}
+
+// test prints what stands before the question mark of a conditional.
+func (p printer) test(cond *term.Term) string {
+	if text := p.print(cond); !strings.Contains(text, "?") {
+		return text
 	}
-	return p.print(guard)
+	return p.operand(cond)
 }
