@@ -44,6 +44,13 @@ func If(cond, yes, no *Term) *Term {
 	for no.Kind == Cond && no.Args[0].Equal(cond) {
 		no = no.Part(2)
 	}
+	// Within a branch, a comparison that is the condition has its result.
+	if cond.IsCall(OpEqual) && yes.Equal(cond) {
+		yes = True.From(yes.all)
+	}
+	if cond.IsCall(OpEqual) && no.Equal(cond) {
+		no = False.From(no.all)
+	}
 	switch {
 	case yes.Equal(no):
 		return yes.From(originOf(cond, no))
