@@ -70,6 +70,13 @@ func (c *Call) IsTolerant() bool {
 	return c.Function == Exists
 }
 
+func (c *Call) isConditional() bool {
+	return slices.ContainsFunc(c.Path, func(outer hclsyntax.Expression) bool {
+		_, ok := outer.(*hclsyntax.ConditionalExpr)
+		return ok
+	})
+}
+
 // RunsAtApply reports whether the call is in a provisioner or a connection, which no plan evaluates.
 func (c *Call) RunsAtApply() bool {
 	return c.Decl != nil && len(c.Blocks) > 1 && (c.Blocks[1].Type == "provisioner" || c.Blocks[1].Type == "connection")

@@ -54,10 +54,7 @@ func (r *Read) outcome(w *Writer) Outcome {
 	case fatal && w.Path != nil && r.runsInValidate(r.Scope.Module):
 		return PlanFails
 	case r.Precedes(w):
-		if fatal && !r.RunsAtApply() && !r.waits() {
-			return PlanFails
-		}
-		return Works
+		return r.outcomeBeforeWrite(w, exists, known)
 	case r.RunsAtDestroy():
 		return Works
 	case r.RunsAtApply() || r.waits():
@@ -80,6 +77,22 @@ func (r *Read) outcome(w *Writer) Outcome {
 		return Inconsistent
 	}
 	return Stale
+}
+
+// outcomeBeforeWrite judges a call that the writer waits for. That is on purpose if it allows for a missing
+// file, or stands in another block. But a command whose trigger is its own output is always one run behind.
+func (r *Read) outcomeBeforeWrite(w *Writer, exists, known bool) Outcome {
+	switch {
+	case r.IsTolerant() || r.RunsAtApply() || r.waits():
+		return Works
+	case known && !exists:
+		return PlanFails
+	case r.Decl != w.Decl || w.Command == nil || w.Sometimes || r.isConditional():
+		return Works
+	case exists:
+		return Stale
+	}
+	return FailsOrStale
 }
 
 // waits reports whether the first plan skips the call, for want of its path or of a condition around it.

@@ -160,6 +160,22 @@ func (r *Read) consumers() []vertex {
 	return found
 }
 
+// Reader names what holds the call: an instance, or else a block, a local, an output or a provider.
+func (r *Read) Reader() string {
+	var name string
+	switch {
+	case r.Instance != nil:
+		return r.Instance.Address().String()
+	case r.Decl != nil:
+		name = r.Decl.Step.Block().String()
+	case len(r.Blocks) == 0:
+		name = "local." + r.Attr.Name
+	default:
+		name = r.Blocks[0].Type + "." + strings.Join(r.Blocks[0].Labels, ".")
+	}
+	return strings.TrimPrefix(r.Scope.Address().String()+"."+name, ".")
+}
+
 // vertices returns where Terraform evaluates the call, and then what else that waits for.
 func (r *Read) vertices() []vertex {
 	node := r.Scope.Node

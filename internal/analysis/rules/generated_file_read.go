@@ -24,7 +24,7 @@ The rule links 'file', 'templatefile', 'filebase64', 'fileexists' and the file h
 Paths need not be known: '"${path.cwd}/${var.org}.pub"' matches 'ssh-keygen -f ${var.org}'.
 
 It is silent where the read waits for the write, as 'filebase64sha256(data.archive_file.code.output_path)' does,
-and where the writer itself uses the value, as a trigger for instance.
+and where it is meant to come first, as 'fileexists' in the writer's own trigger is.
 
 The fix reads an attribute of the writer, or else a 'data "local_file"' that depends on it.
 [Generated files](../generated-files.md) lists the outcomes, the commands that are understood, and the limits of each fix.`, "'", "`"),
@@ -128,9 +128,8 @@ func (r *badRead) finding() Finding {
 	if r.Instance != nil && r.Instance != r.writer.Instance {
 		finding.Addresses = []string{r.Instance.Address().String(), writer}
 	}
-	reader := r.Function + "()"
+	reader := r.Function + "() in " + r.Reader()
 	if r.Scope.Node.Remote {
-		reader += " in " + r.Scope.Address().String()
 		finding.Topic = Where(r.Range(), here)
 	} else {
 		finding.Details = []any{FileRead{r.Scope.Deployment.Root.Dir}}

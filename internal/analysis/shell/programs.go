@@ -17,10 +17,10 @@ var writers = map[string]program{
 	"mv":         copier("t S target-directory suffix", true),
 	"install":    copier("t S m o g target-directory suffix mode owner group", false),
 	"scp":        copier("c F i J l o P S", false),
-	"sort":       option("o output", "k t S T"),
-	"base64":     option("o output", "i w b"),
-	"gpg":        option("o output", "r u"),
-	"age":        option("o output", "r R i"),
+	"sort":       dashO("k t S T"),
+	"base64":     dashO("i w b"),
+	"gpg":        dashO("r u"),
+	"age":        dashO("r R i"),
 	"curl":       curl,
 	"wget":       wget,
 	"zip":        zip,
@@ -116,8 +116,9 @@ func operands(valued string, how Write) program {
 	return func(s *state, args []string) { s.writeAll(parse(args, valued).operands, how) }
 }
 
-// option is a program that writes the value of these options. Valued are its other options with a value.
-func option(names, valued string) program {
+// dashO is a program that writes the file after -o or --output. Valued are its other options with a value.
+func dashO(valued string) program {
+	const names = "o output"
 	return func(s *state, args []string) { s.writeAll(parse(args, names+" "+valued).values(names), Write{}) }
 }
 
