@@ -28,6 +28,8 @@ type Fate struct {
 	Object
 	// At is where the moves leave the object.
 	At address.Address
+	// Blocked is set if a move is not made, because the baseline has an object at its destination.
+	Blocked bool
 	// Lost is set if nothing manages At, so that the object is destroyed.
 	Lost bool
 	// Heir is the new instance that is created in its place, if any. To is the address that would keep the object.
@@ -82,10 +84,14 @@ func (b *Baseline) Fates(now Present) []*Fate {
 	fates, anyLost := make([]*Fate, len(objects)), false
 	for i, outcome := range now.Moves.Replay(Addresses(objects)) {
 		fates[i] = &Fate{Object: objects[i], At: outcome.Address}
-		if !b.Unchanged && !outcome.Unsure && isGone(now.Deployment, objects[i], outcome.Address) {
-			// Of two objects that no state holds together, neither stands in the other's way.
-			excused := outcome.Blocked && !objects[i].Guard().Equal(term.True) && !isGone(now.Deployment, objects[i], now.Moves.Follow(objects[i].Address))
-			fates[i].Lost = !excused && !slices.ContainsFunc(removed, outcome.Address.Static().HasPrefix)
+		if outcome.Blocked && !objects[i].Guard().Equal(term.True) {
+			// What stands in its way may exist only when it does not.
+			fates[i].At = now.Moves.Follow(objects[i].Address)
+		} else {
+			fates[i].Blocked = outcome.Blocked
+		}
+		if at := fates[i].At; !b.Unchanged && !outcome.Unsure && isGone(now.Deployment, objects[i], at) {
+			fates[i].Lost = !slices.ContainsFunc(removed, at.Static().HasPrefix)
 			anyLost = anyLost || fates[i].Lost
 		}
 	}

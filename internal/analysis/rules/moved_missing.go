@@ -165,7 +165,11 @@ func missingMoveFinding(d *project.Deployment, b *baseline.Baseline, fates []*ba
 	if first.At.IsModule() {
 		what = "everything in the module"
 	}
-	finding.Message += fmt.Sprintf(" Without a moved block, the next apply destroys %s and creates it anew.", what)
+	cause := "Without a moved block"
+	if first.Blocked {
+		cause = "Its moved block does nothing while the destination has any instance, so without a move for each key"
+	}
+	finding.Message += fmt.Sprintf(" %s, the next apply destroys %s and creates it anew.", cause, what)
 	if len(fates) > 1 {
 		finding.Message += fmt.Sprintf(" The same goes for %s.", Count(len(fates)-1, "more instance"))
 	}

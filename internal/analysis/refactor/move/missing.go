@@ -25,10 +25,30 @@ func Missing(p *project.Project, finding rules.Finding) []refactor.Action {
 	if len(targets) == 0 {
 		return nil
 	}
+	if blocked, ok := blockedLink(targets[0]); ok {
+		return []refactor.Action{newMerger(p, worlds, []link{blocked}).action()}
+	}
 	planner := newPlanner(worlds)
 	if err := planner.reach(targets); err != nil {
 		return []refactor.Action{refactor.Refused("Add moved block from "+finding.Addresses[0], err)}
 	}
+	return []refactor.Action{writePlan(p, planner, finding)}
+}
+
+// blockedLink returns the move of a whole block that would take a target to its heir, were the destination empty.
+func blockedLink(t target) (link, bool) {
+	fate, m := t.fate(), t.world.Moves()
+	for i, s := range m.Statements {
+		n := len(s.Module)
+		if l := t.world.link(i); fate.Blocked && l.whole() && n < len(fate.At) && fate.At[:n].Static().Equal(s.Module) && takes(l.from, fate.At[n:], true) {
+			return l, m.Follow(fate.Address).Equal(fate.To)
+		}
+	}
+	return link{}, false
+}
+
+// writePlan returns the action that adds the planned links, and names what they assume.
+func writePlan(p *project.Project, planner *planner, finding rules.Finding) refactor.Action {
 	title, risk := "Add moved block: "+planner.links[0].from.String()+" to "+planner.links[0].to.String(), refactor.Safe
 	if len(planner.links) > 1 {
 		title = fmt.Sprintf("Add moved blocks: %s to %s, and %d more", planner.links[0].from, planner.links[0].to, len(planner.links)-1)
@@ -43,19 +63,19 @@ func Missing(p *project.Project, finding rules.Finding) []refactor.Action {
 		comment := ""
 		if planner.chained[l.key()] {
 			comment, proposal.Notes = chainComment(l.from, l.to), append(proposal.Notes, whoWins(l.from, l.to))
-			if !neverTogether(p, worlds, l) {
+			if !neverTogether(p, planner.worlds, l) {
 				assumptions = append(assumptions, "that no state holds two of the sources")
 			}
 		}
 		proposal.Draft.AddMoved(l.module, l.from, l.to, comment)
 		if err := RequireMoved(proposal, l.module); err != nil {
-			return []refactor.Action{refactor.Refused(title, err)}
+			return refactor.Refused(title, err)
 		}
 	}
 	if len(assumptions) > 0 {
 		title, risk = title+" (assumes "+rules.List(slices.Compact(assumptions))+")", refactor.Assuming
 	}
-	return []refactor.Action{offer(title, risk, proposal, nil)}
+	return offer(title, risk, proposal, nil)
 }
 
 // target is an object that has to reach its heir.

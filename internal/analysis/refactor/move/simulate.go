@@ -26,12 +26,12 @@ func (w *world) simulate(links []link, before []address.Address, s shape) (after
 		wanted[fate.To.String()] = true
 	}
 	for i, fate := range w.fates {
-		if outcomes[i].Blocked && !after[i].Equal(fate.To) {
-			if end := plan.Follow(fate.Address); w.excused(fate, end, after) {
-				after[i] = end
-			} else if !w.Moves().Replay([]address.Address{fate.Address})[0].Address.Equal(end) {
+		if outcomes[i].Blocked && !fate.Blocked {
+			end := plan.Follow(fate.Address)
+			if !end.Equal(fate.At) && !w.excused(fate, end, after) {
 				return nil, fmt.Sprintf("%s would be destroyed, since %s also holds an object for %s", fate.Address, w.baseline.Label, outcomes[i].BlockedAt)
 			}
+			after[i] = end
 		}
 		if !after[i].Equal(before[i]) && !w.mayLand(fate, before[i], after[i], s, wanted) {
 			return nil, fmt.Sprintf("the object that %s has at %s would end up at %s", w.baseline.Label, fate.Address, after[i])
