@@ -6,6 +6,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
 
@@ -91,7 +92,7 @@ func (b *Baseline) Fates(now Present) []*Fate {
 			fates[i].Blocked = outcome.Blocked
 		}
 		if at := fates[i].At; !b.Unchanged && !outcome.Unsure && isGone(now.Deployment, objects[i], at) {
-			fates[i].Lost = !slices.ContainsFunc(removed, at.Static().HasPrefix)
+			fates[i].Lost = !slices.ContainsFunc(removed, at.Static().HasPrefix) && !now.takesApart(objects[i], at)
 			anyLost = anyLost || fates[i].Lost
 		}
 	}
@@ -102,6 +103,31 @@ func (b *Baseline) Fates(now Present) []*Fate {
 	}
 	b.fates = fates
 	return fates
+}
+
+// takesApart reports whether moves that the baseline lacks take objects out of a module that is not installed.
+// They may take all, and nothing tells.
+func (p Present) takesApart(call Object, at address.Address) bool {
+	if !at.IsModule() {
+		return false
+	}
+	past := MovesOf(call.Instance.Scope.Deployment).Statements
+	return slices.ContainsFunc(p.Moves.Statements, func(s moves.Statement) bool {
+		n := len(s.Module)
+		return n < len(at) && at[:n].Static().Equal(s.Module) && len(s.From) > len(at)-n && Under(s.From, at[n:]) &&
+			!slices.ContainsFunc(past, func(old moves.Statement) bool { return old.Module.Equal(s.Module) && old.From.Equal(s.From) })
+	})
+}
+
+// MovedCall returns the outermost module instance that is gone and that the object has moved along with,
+// and its new address. If there is none, it returns the object's own addresses.
+func (f *Fate) MovedCall() (from, to address.Address) {
+	for n := min(SharedEnd(f.At, f.To), len(f.At)-1, len(f.To)-1); n > 0; n-- {
+		if from = f.At[:len(f.At)-n]; Holder(f.Heir.Scope.Deployment, from) == nil {
+			return from, f.To[:len(f.To)-n]
+		}
+	}
+	return f.At, f.To
 }
 
 // findSurvivors notes the lost objects that another address holds too.

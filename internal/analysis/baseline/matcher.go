@@ -216,18 +216,14 @@ func (m *matcher) match(l loss, heir *eval.Instance, evidence Evidence) {
 	if l.fate != nil {
 		l.fate.Heir, l.fate.To, l.fate.Evidence = heir, to, evidence
 		m.occupy(heir, l.Object)
-		m.linkCalls(l.at, to)
+		m.linkCalls(l.fate)
 	}
 }
 
 // linkCalls takes an object that has moved from one module instance to another as proof that the whole instance has.
-func (m *matcher) linkCalls(from, to address.Address) {
-	shared := SharedEnd(from, to)
-	from, to = from[:len(from)-shared], to[:len(to)-shared]
-	if shared == 0 || len(from) == 0 || len(to) == 0 || m.heirs[from.String()] != nil {
-		return
-	}
-	if Holder(m.now.Deployment, from) == nil && m.conflict(from, to) != otherObjects {
+func (m *matcher) linkCalls(fate *Fate) {
+	from, to := fate.MovedCall()
+	if len(from) < len(fate.At) && m.heirs[from.String()] == nil && m.conflict(from, to) != otherObjects {
 		m.heirs[from.String()] = to
 	}
 }

@@ -22,7 +22,7 @@ type arrival struct {
 func arrivalsOf(d *project.Deployment, fates []*baseline.Fate) arrivals {
 	found := arrivals{}
 	for _, fate := range fates {
-		from, to := changedPart(fate)
+		from, to := fate.MovedCall()
 		shared := baseline.SharedModules(from, to)
 		from, to, module := from[shared:], to[shared:], to[:shared].Static()
 		if from.Static().Equal(to.Static()) {

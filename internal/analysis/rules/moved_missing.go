@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 )
@@ -95,26 +94,12 @@ func MoveSite(fate *baseline.Fate) (place source.Range, topic string) {
 	default:
 		topic = ProvenMove
 	}
-	_, to := changedPart(fate)
+	_, to := fate.MovedCall()
 	instance := fate.Heir
 	for len(instance.Address()) > len(to) {
 		instance = instance.Scope.Call
 	}
 	return PlaceOf(instance), topic
-}
-
-// changedPart returns the module instances that an object has moved along with, or else its own addresses.
-func changedPart(fate *baseline.Fate) (from, to address.Address) {
-	shared := baseline.SharedEnd(fate.At, fate.To)
-	from, to = fate.At[:len(fate.At)-shared], fate.To[:len(fate.To)-shared]
-	if len(from) == 0 || len(to) == 0 || !callIsGone(fate.Heir.Scope.Deployment, from) {
-		return fate.At, fate.To
-	}
-	return from, to
-}
-
-func callIsGone(d *eval.Deployment, at address.Address) bool {
-	return at.IsModule() && baseline.Holder(d, at) == nil
 }
 
 func reportMissingMoves(p *Pass, d *project.Deployment, b *baseline.Baseline, lost []*baseline.Fate) {
@@ -146,7 +131,7 @@ func reportMissingMoves(p *Pass, d *project.Deployment, b *baseline.Baseline, lo
 
 func missingMoveFinding(d *project.Deployment, b *baseline.Baseline, fates []*baseline.Fate, place source.Range) Finding {
 	first := slices.MinFunc(fates, func(a, b *baseline.Fate) int { return int(a.Evidence) - int(b.Evidence) })
-	from, to := changedPart(first)
+	from, to := first.MovedCall()
 	finding := Finding{Severity: Error, Addresses: []string{from.String(), to.String()}, Related: otherParties(first, place)}
 	old := fmt.Sprintf("%s has %s", b.Label, first.Address)
 	if !first.At.Equal(first.Address) {

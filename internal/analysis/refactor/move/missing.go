@@ -102,10 +102,9 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 			}
 		}
 		for i, fate := range w.fates {
-			shared := baseline.SharedEnd(fate.At, fate.To)
-			call := fate.At[:len(fate.At)-shared]
+			call, _ := fate.MovedCall()
 			trusted := fate.Evidence != baseline.ByLikeness || finding.Topic == rules.LikelyMove
-			if reported(fate) || (shared > 0 && trusted && around[call.String()] && baseline.Holder(w.Deployment.Deployment, call) == nil) {
+			if reported(fate) || (trusted && around[call.String()]) {
 				targets = append(targets, target{w, i})
 			}
 		}
@@ -122,11 +121,15 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 // within returns an address as written in the innermost module that also holds the other.
 func within(at, other address.Address) address.Address { return at[baseline.SharedModules(at, other):] }
 
-// neverTogether reports whether a committed version of a module has both ends of a link, under conditions that exclude each other.
+// neverTogether reports whether a committed version of a module has both ends of a link under conditions
+// that exclude each other, or as two names of one object.
 func neverTogether(p *project.Project, worlds []*world, l link) bool {
 	for _, w := range worlds {
 		for _, old := range w.Owner.Old() {
 			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: w.Root.OpenTofu})
+			if past := linksOf(alone.Top.Module); reaches(past, l.from, l.to) || reaches(past, l.to, l.from) {
+				return true
+			}
 			d := alone.Evaluate(layout.Deployment{}, eval.Options{NoDefaults: true})
 			if a, b := existence(d, l.from), existence(d, l.to); a != nil && b != nil {
 				return term.And(a, b).Equal(term.False)

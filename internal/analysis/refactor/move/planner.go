@@ -55,7 +55,7 @@ func (p *planner) step(targets []target) error {
 			"Forget the old address with a removed block, and import the object", from, to)
 	}
 	alike := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
-		return !p.where(t).Static().Equal(from.Static()) || !t.fate().To.Static().Equal(to.Static())
+		return !p.where(t).Parent().Static().Equal(from.Parent().Static()) || !t.fate().To.Static().Equal(to.Static())
 	})
 	reason := "a moved block cannot name a key that is not known. Give the variables with --var or --var-file"
 	for _, s := range shapesOf(from, to) {
@@ -120,20 +120,20 @@ func hasCallersKey(module *config.Module, from, to address.Address) bool {
 // try adds the targets' links of one shape if they are right in every world. Else it says why not.
 func (p *planner) try(targets []target, s shape) (reason string) {
 	links, chained, seen := slices.Clone(p.links), [][3]string{}, map[[3]string]bool{}
-	written := map[*config.Module][]link{}
+	written := map[string][]link{}
 	for _, t := range targets {
 		l, ok := p.linkOf(t, s)
 		if !ok || seen[l.key()] {
 			continue
 		}
 		seen[l.key()] = true
-		if written[l.module] == nil {
-			written[l.module] = linksOf(l.module)
+		if written[l.module.Dir] == nil {
+			written[l.module.Dir] = append(linksOf(l.module), p.links...)
 		}
-		if head := l.head(slices.Concat(written[l.module], links)); !head.to.Equal(l.to) {
+		if head := l.head(written[l.module.Dir]); !head.to.Equal(l.to) {
 			l, chained = head, append(chained, head.key())
 		}
-		links = append(links, l)
+		links, written[l.module.Dir] = append(links, l), append(written[l.module.Dir], l)
 	}
 	links = append(links, p.implicitLinks(links)...)
 	at := map[*world][]address.Address{}
