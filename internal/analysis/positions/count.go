@@ -2,6 +2,7 @@ package positions
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -52,7 +53,22 @@ type Use struct {
 }
 
 // Of returns the Count of a block, or nil if it has no count.
-func Of(module *config.Module, decl *config.Decl) *Count { return countOf(module, decl, nil) }
+func Of(module *config.Module, decl *config.Decl) *Count {
+	if of := config.Derive(module, lazyCounts)[decl]; of != nil {
+		return of()
+	}
+	return nil
+}
+
+func lazyCounts(module *config.Module) map[*config.Decl]func() *Count {
+	counts := map[*config.Decl]func() *Count{}
+	for _, decl := range module.Decls {
+		if decl.Attr("count") != nil {
+			counts[decl] = sync.OnceValue(func() *Count { return countOf(module, decl, nil) })
+		}
+	}
+	return counts
+}
 
 // OverList reports cheaply whether a block's count may be the length of something.
 func OverList(module *config.Module, decl *config.Decl) bool {
@@ -174,7 +190,7 @@ func (c *Count) follow(leader *Count, measuresLeader bool) {
 	}
 	c.Leader, c.List, c.Map, c.measured = leader, leader.List, leader.Map, leader.measured
 	if measuresLeader {
-		c.Guards = append(c.Guards, leader.Guards...)
+		c.Guards = slices.Concat(c.Guards, leader.Guards)
 		if c.Form == Length || leader.Form == Plain {
 			c.Form = leader.Form
 		}

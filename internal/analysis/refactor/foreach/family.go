@@ -17,6 +17,8 @@ type family struct {
 	lead *positions.Count
 	// members are in source order, and include lead.
 	members []*positions.Count
+	// variables are those of the module that the list depends on.
+	variables []string
 }
 
 func (f *family) member(step address.Step) *positions.Count {
@@ -49,18 +51,16 @@ func families(module *config.Module, decl *config.Decl) (all, tied *family, err 
 	}
 	var candidates []*positions.Count
 	for _, other := range module.Decls {
-		c := lead
-		if other != decl {
-			c = positions.Of(module, other)
-		}
-		if c != nil && c.Form == lead.Form && c.Map == lead.Map && c.Positions() == lead.Positions() {
+		if c := positions.Of(module, other); c != nil && c.Form == lead.Form && c.Map == lead.Map && c.Positions() == lead.Positions() {
 			candidates = append(candidates, c)
 		}
 	}
 	takers := slices.DeleteFunc(slices.Clone(candidates), func(c *positions.Count) bool {
 		return !slices.ContainsFunc(c.Uses, func(use positions.Use) bool { return c.Takes(use.Collection) != positions.Other })
 	})
-	return &family{module, lead, connected(candidates, append(takers, lead))}, &family{module, lead, connected(candidates, []*positions.Count{lead})}, nil
+	variables := lead.List.Variables(module)
+	all = &family{module, lead, connected(candidates, append(takers, lead)), variables}
+	return all, &family{module, lead, connected(candidates, []*positions.Count{lead}), variables}, nil
 }
 
 // connected returns the candidates that are tied to one of start, directly or not.

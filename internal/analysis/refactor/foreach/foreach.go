@@ -3,10 +3,12 @@
 package foreach
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
@@ -23,6 +25,9 @@ type Options struct {
 	Key string
 	// NeverApplied leaves out the moved blocks.
 	NeverApplied bool
+
+	// note says why fewer blocks convert than might.
+	note string
 }
 
 // conversion is one plan: which blocks, by which keys, with which moves.
@@ -33,7 +38,6 @@ type conversion struct {
 	sites   []*site
 	keying  keying
 	moves   *moveSet
-	notes   []string
 }
 
 // maxOtherKeys bounds the actions for other attributes of a list of objects.
@@ -44,7 +48,8 @@ func Actions(p *project.Project, module *config.Module, decl *config.Decl) []ref
 	if c := positions.Of(module, decl); c == nil || c.List.Node == nil || len(c.Uses) == 0 {
 		return nil
 	}
-	best, keys, err := plan(p, module, decl, Options{})
+	plan := newPlanner(p, module, decl)
+	best, keys, err := plan(Options{})
 	if errors.Is(err, errCycles) {
 		return nil
 	}
@@ -53,7 +58,7 @@ func Actions(p *project.Project, module *config.Module, decl *config.Decl) []ref
 		actions = append(actions, best)
 	}
 	for _, key := range keys[:min(len(keys), maxOtherKeys)] {
-		if other, _, err := plan(p, module, decl, Options{Key: key}); err == nil {
+		if other, _, err := plan(Options{Key: key}); err == nil {
 			other.Risk = refactor.Decision
 			actions = append(actions, other)
 		}
@@ -62,7 +67,7 @@ func Actions(p *project.Project, module *config.Module, decl *config.Decl) []ref
 		return actions
 	}
 	actions = []refactor.Action{refactor.Refused(title, err)}
-	if unapplied, _, err := plan(p, module, decl, Options{NeverApplied: true}); err == nil {
+	if unapplied, _, err := plan(Options{NeverApplied: true}); err == nil {
 		actions = append(actions, unapplied)
 	}
 	return actions
@@ -70,36 +75,55 @@ func Actions(p *project.Project, module *config.Module, decl *config.Decl) []ref
 
 // Convert returns the conversion that the user asked for.
 func Convert(p *project.Project, module *config.Module, decl *config.Decl, options Options) (*refactor.Proposal, error) {
-	action, _, err := plan(p, module, decl, options)
+	action, _, err := newPlanner(p, module, decl)(options)
 	if err != nil {
 		return nil, err
 	}
 	return action.Propose()
 }
 
-// plan converts all blocks over the list, or, if one of those cannot be, only those that are tied to this one.
-// It also returns the other attributes that could be the key.
-func plan(p *project.Project, module *config.Module, decl *config.Decl, options Options) (refactor.Action, []string, error) {
-	if err := refactor.RequireWhole(p.Tree, module); err != nil {
-		return refactor.Action{}, nil, err
-	}
+// planner plans conversions of one block. What does not depend on the user's choices, it works out once.
+type planner func(Options) (action refactor.Action, otherKeys []string, err error)
+
+// newPlanner converts all blocks over the list or, if one of those cannot be, only those that are tied to this one.
+func newPlanner(p *project.Project, module *config.Module, decl *config.Decl) planner {
 	all, tied, err := families(module, decl)
-	if err != nil {
-		return refactor.Action{}, nil, err
+	if err = cmp.Or(refactor.RequireWhole(p.Tree, module), err); err != nil {
+		return func(Options) (refactor.Action, []string, error) { return refactor.Action{}, nil, err }
 	}
-	c := &conversion{family: all, project: p, options: options}
-	action, err := c.action()
-	if err != nil && len(tied.members) < len(all.members) {
+	planAll, planTied := plannerOf(p, all), plannerOf(p, tied)
+	return func(options Options) (refactor.Action, []string, error) {
+		action, keys, err := planAll(options)
+		if err == nil || len(tied.members) == len(all.members) {
+			return action, keys, err
+		}
 		left := slices.DeleteFunc(all.names(), func(name string) bool { return slices.Contains(tied.names(), name) })
-		c = &conversion{family: tied, project: p, options: options}
-		c.notes = []string{fmt.Sprintf("Left with count: %s (%v).", rules.List(left), err)}
-		action, err = c.action()
+		options.note = fmt.Sprintf("Left with count: %s (%v).", rules.List(left), err)
+		return planTied(options)
 	}
-	return action, c.keying.others, err
+}
+
+func plannerOf(p *project.Project, f *family) planner {
+	surveyed := conversion{family: f, project: p}
+	survey := sync.OnceValue(func() error {
+		if err := f.checkSyntax(); err != nil {
+			return err
+		}
+		return surveyed.survey()
+	})
+	return func(options Options) (refactor.Action, []string, error) {
+		if err := survey(); err != nil {
+			return refactor.Action{}, nil, err
+		}
+		c := surveyed
+		c.options = options
+		action, err := c.action()
+		return action, c.keying.others, err
+	}
 }
 
 func (c *conversion) action() (refactor.Action, error) {
-	for _, step := range []func() error{c.checkSyntax, c.survey, c.chooseKeys, c.findMoves} {
+	for _, step := range []func() error{c.chooseKeys, c.findMoves} {
 		if err := step(); err != nil {
 			return refactor.Action{}, err
 		}
@@ -164,5 +188,8 @@ func (c *conversion) summary() []string {
 	if c.lead.Form == positions.Plain {
 		notes = append(notes, "The list now decides which instances exist, in place of the number.")
 	}
-	return append(notes, c.notes...)
+	if c.options.note != "" {
+		notes = append(notes, c.options.note)
+	}
+	return notes
 }

@@ -54,7 +54,7 @@ func (c *conversion) relocate(before *eval.Deployment, at address.Address, lists
 
 // variants proves with the guards as they are, on and off, and with samples for each list that is not known.
 func (c *conversion) variants(d *project.Deployment) []refactor.Variant {
-	replay := !c.isLibrary(d) || len(c.lead.List.Variables(c.module)) == 0
+	replay := !c.isLibrary(d) || len(c.variables) == 0
 	settings := []refactor.Variant{{Replay: replay}, {Label: "with its guards on", Options: eval.Options{Decide: c.switchedOn(d)}, Replay: replay}}
 	for _, member := range c.members {
 		for _, guard := range member.Guards {

@@ -27,7 +27,7 @@ func (c *conversion) findMoves() error {
 	}
 	histories := map[[2]any]*positions.Applied{}
 	for _, s := range c.sites {
-		if c.isLibrary(s.original) && len(c.lead.List.Variables(c.module)) > 0 {
+		if c.isLibrary(s.original) && len(c.variables) > 0 {
 			continue
 		}
 		for _, b := range s.original.Baselines() {
@@ -44,7 +44,7 @@ func (c *conversion) findMoves() error {
 		}
 	}
 	c.moves.fillGaps()
-	if len(c.moves.blocks) == 0 && !c.moves.sawState && len(c.lead.List.Variables(c.module)) > 0 {
+	if len(c.moves.blocks) == 0 && !c.moves.sawState && len(c.variables) > 0 {
 		return refactor.Refuse("%s is empty in every file here, so the real keys must be elsewhere. %s", c.lead.List.Name(), supplyKeys)
 	}
 	return nil
@@ -196,7 +196,7 @@ func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*posi
 // Its moved blocks then hold for whoever calls it.
 func (c *conversion) home(scope *eval.Scope) (*eval.Scope, address.Address, error) {
 	var path address.Address
-	variables := c.lead.List.Variables(c.module)
+	variables := c.variables
 	for len(variables) > 0 && scope.Call != nil {
 		call := scope.Call
 		if call.Key.Kind == address.UnknownKey {
@@ -204,7 +204,7 @@ func (c *conversion) home(scope *eval.Scope) (*eval.Scope, address.Address, erro
 				call.Address().Static(), scope.Deployment.Label(), supplyKeys)
 		}
 		var passed []string
-		for _, name := range append(variables, "count", "for_each") {
+		for _, name := range slices.Concat(variables, repeaters) {
 			if attr := call.Decl.Attr(name); attr != nil {
 				passed = append(passed, positions.Whole(attr).Variables(call.Scope.Module)...)
 			}
@@ -222,23 +222,15 @@ func (c *conversion) noteOrigin(s *site, b *baseline.Baseline, held bool) {
 	if b.Kind == baseline.State && held {
 		return
 	}
-	fresh := s.d.Fresh(s.options)
-	scope := fresh.Scope
-	if s.scope.Call != nil {
-		scope = fresh.Instance(s.scope.Address()).Child()
-	}
-	// What was read to reach the module instance does not make the list.
-	reached := len(fresh.Inputs())
-	list := c.lead.Elements(scope)
-	for i, input := range fresh.Inputs() {
-		switch {
-		case input.Supply == eval.FromDefault && input.Value.Origin().Defaults&list.Origin().Defaults != 0:
+	for _, input := range s.inputs() {
+		switch input.Supply {
+		case eval.FromDefault:
 			c.moves.assume("the default of var." + input.Name + " is what was applied")
-		case i < reached:
-		case input.Supply == eval.FromFile:
+		case eval.FromFile:
 			c.moves.addOrigin(s.d.Tree.Rel(input.Range.File.Path))
-		case input.Supply == eval.FromFlag:
+		case eval.FromFlag:
 			c.moves.addOrigin("--var " + input.Name)
+		default:
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -33,8 +34,8 @@ func (w *writer) replacing(emit func(source.Edit)) func(config.Site) bool {
 		if text == "" {
 			text = w.reference(site)
 		}
-		if text != "" && isObjectKey(site) {
-			text = "(" + text + ")"
+		if text == "" {
+			text = w.objectKey(site)
 		}
 		if text != "" && text != site.Range().Text() {
 			emit(source.Edit{Range: site.Range(), Text: text})
@@ -43,13 +44,17 @@ func (w *writer) replacing(emit func(source.Edit)) func(config.Site) bool {
 	}
 }
 
-// isObjectKey reports whether a site is a key without parentheses, where hcl rejects a plain reference such as each.value.
-func isObjectKey(site config.Site) bool {
-	if len(site.Path) < 2 {
-		return false
+// objectKey puts a rewritten key in parentheses, since hcl rejects a bare reference such as each.value there.
+func (w *writer) objectKey(site config.Site) string {
+	key, isKey := site.Node().(*hclsyntax.ObjectConsKeyExpr)
+	if !isKey || key.ForceNonLiteral || hcl.ExprAsKeyword(key) != "" {
+		return ""
 	}
-	_, isKey := site.Path[len(site.Path)-2].(*hclsyntax.ObjectConsKeyExpr)
-	return isKey
+	text := w.textOf(site, key.Wrapped)
+	if text == site.Range().Text() || strings.HasPrefix(text, `"`) {
+		return text
+	}
+	return "(" + text + ")"
 }
 
 // textOf returns the rewritten text of an expression at or below a site.

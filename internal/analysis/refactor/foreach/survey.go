@@ -2,6 +2,7 @@ package foreach
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -23,6 +24,8 @@ type site struct {
 	scope  *eval.Scope
 	// lists are what the list may be there: more than one if an unknown condition chooses.
 	lists []*term.Term
+	// inputs returns the root variables that the list is made from.
+	inputs func() []eval.Input
 }
 
 // where names the site for messages.
@@ -49,6 +52,7 @@ func (c *conversion) survey() error {
 			for _, scope := range d.ScopesOf(c.module.Dir) {
 				s := &site{original: original, d: d, options: options, forced: forced, scope: scope}
 				s.lists = branches(c.lead.Elements(scope))
+				s.inputs = sync.OnceValue(func() []eval.Input { return c.inputsAt(s) })
 				if err := c.checkList(s); err != nil {
 					return err
 				}
@@ -57,6 +61,25 @@ func (c *conversion) survey() error {
 		}
 	}
 	return nil
+}
+
+// inputsAt evaluates the list afresh, and sees what that reads.
+func (c *conversion) inputsAt(s *site) []eval.Input {
+	fresh := s.d.Fresh(s.options)
+	scope := fresh.Scope
+	if s.scope.Call != nil {
+		scope = fresh.Instance(s.scope.Address()).Child()
+	}
+	// What was read only to reach the module instance does not make the list.
+	reached := len(fresh.Inputs())
+	defaults := c.lead.Elements(scope).Origin().Defaults
+	var inputs []eval.Input
+	for i, input := range fresh.Inputs() {
+		if input.Value.Origin().Defaults&defaults != 0 || (i >= reached && input.Supply != eval.FromDefault) {
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs
 }
 
 // branches returns the results of a conditional that are lists, or may be.
@@ -97,6 +120,9 @@ func (c *conversion) checkList(s *site) error {
 	return nil
 }
 
+// repeaters are the arguments of a call that decide which instances it has.
+var repeaters = []string{"count", "for_each"}
+
 // switches maps the fingerprint of a condition, in one module, to the value that it is forced to.
 type switches map[[2]string]bool
 
@@ -122,10 +148,10 @@ func (s switches) decide(scope *eval.Scope, condition hclsyntax.Expression) *ter
 func (c *conversion) switchedOn(d *project.Deployment) func(*eval.Scope, hclsyntax.Expression) *term.Term {
 	outer, own := switches{}, switches{}
 	for node := range d.Top.All() {
-		variables := c.lead.List.Variables(c.module)
+		variables := c.variables
 		for call := node; node.Module.Dir == c.module.Dir && call.Call != nil; call = call.Parent {
 			var passed []string
-			for _, name := range append(variables, "count", "for_each") {
+			for _, name := range slices.Concat(variables, repeaters) {
 				if attr := call.Call.Attr(name); attr != nil {
 					outer.add(call.Parent.Module, positions.Gates(call.Parent.Module, positions.Whole(attr)), true)
 					passed = append(passed, positions.Whole(attr).Variables(call.Parent.Module)...)
@@ -180,5 +206,5 @@ func (c *conversion) isLibrary(d *project.Deployment) bool {
 
 // fromCallers reports whether the list comes from whoever calls the module.
 func (c *conversion) fromCallers() bool {
-	return len(c.lead.List.Variables(c.module)) > 0 && slices.ContainsFunc(c.sites, func(s *site) bool { return s.scope.Call != nil })
+	return len(c.variables) > 0 && slices.ContainsFunc(c.sites, func(s *site) bool { return s.scope.Call != nil })
 }
