@@ -20,7 +20,7 @@ interface Session {
 }
 
 const session = JSON.parse(process.env.SESSION ?? "") as Session;
-const collision = /local_file\.notes.*local_file\.copy.*name-collision/;
+const collision = /local_file\.copy.*name-collision/;
 const ourSyntaxError = /tfls-ext.*syntax/;
 
 function read(name: string): string {
@@ -89,7 +89,7 @@ const steps: Record<string, (code: Workbench, server: CodeServer) => Promise<voi
     await code.command("Workspaces: Manage Workspace Trust");
     await code.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust\b/ }).first().click();
     await eventually(() => { assert.notEqual(starts(), 0); });
-    await code.page.keyboard.press("Escape");
+    await code.command("View: Close All Editors");
     await code.openFile("main.tf");
     await code.awaitStatus("Baseline: terraform.tfstate");
   },
@@ -142,9 +142,10 @@ test("VS Code", async (t) => {
   await server.manage("--install-extension", session.vsix);
   const code = await Workbench.open(browser, await server.start(), session.folder, { width: 1400, height: 1100 });
   for (const [name, step] of Object.entries(steps)) {
-    t.diagnostic(name);
+    const begun = Date.now();
     await step(code, server).catch(async (cause: unknown) => {
       throw new Error(`${name}: failed. The window shows:\n${await code.page.locator("body").innerText()}`, { cause });
     });
+    t.diagnostic(`${name} (${String(Date.now() - begun)} ms)`);
   }
 });

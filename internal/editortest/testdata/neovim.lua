@@ -1,0 +1,101 @@
+-- Plays $SCENARIO in a Neovim that has just opened main.tf.
+
+local function await(what, done)
+  assert(vim.wait(120000, done, 20), 'timed out waiting for ' .. what)
+end
+
+local function has_diagnostic(code, text)
+  return vim.iter(vim.diagnostic.get(0)):any(function(diagnostic)
+    return diagnostic.code == code and diagnostic.message:find(text, 1, true) ~= nil
+  end)
+end
+
+local function await_diagnostic(code, text)
+  await(code .. ' with ' .. text, function() return has_diagnostic(code, text) end)
+end
+
+local function await_text(text)
+  await(text, function() return vim.fn.search([[\V]] .. text, 'nw') > 0 end)
+end
+
+local function messages()
+  return vim.fn.execute('messages')
+end
+
+local function await_message(pattern)
+  await('the message ' .. pattern, function() return messages():find(pattern) ~= nil end)
+end
+
+local function go_to(file, name)
+  vim.cmd.drop(file)
+  assert(vim.fn.search('"\\zs' .. name .. '" {', 'cw') > 0, 'no block named ' .. name)
+end
+
+local function convert()
+  vim.ui.select = function(items, _, choose)
+    choose(vim.iter(items):find(function(item)
+      return vim.startswith(item.action.title, 'Convert count to for_each')
+    end))
+  end
+  vim.lsp.buf.code_action()
+end
+
+local function syntax_error_is_shown()
+  await_diagnostic('name-collision', '')
+  local client = vim.lsp.get_clients({ name = 'tfls_ext' })[1]
+  local draft, published = vim.uri_from_fname(vim.fs.abspath('draft/main.tf')), false
+  client.handlers['textDocument/publishDiagnostics'] = function(err, params, context)
+    vim.lsp.diagnostic.on_publish_diagnostics(err, params, context)
+    published = published or vim.uri_to_fname(params.uri) == vim.uri_to_fname(draft)
+  end
+  vim.cmd.edit('draft/main.tf')
+  await('diagnostics of the draft', function() return published end)
+  return has_diagnostic('syntax', '')
+end
+
+local scenarios = {}
+
+function scenarios.refactor()
+  await_diagnostic('name-collision', 'local_file.copy')
+
+  go_to('other.tf', 'twin')
+  await_diagnostic('name-collision', 'local_file.notes')
+  convert()
+  await_message('"a"')
+
+  go_to('main.tf', 'notes')
+  vim.lsp.buf.rename('copy')
+  await_message('tfls%-ext: [^\n]*local_file%.copy')
+
+  go_to('main.tf', 'user')
+  convert()
+  await_text('for_each')
+
+  -- moved.tf is only a buffer so far, and the rename must add to it.
+  assert(vim.bo[vim.fn.bufnr('moved.tf')].filetype == 'terraform', 'moved.tf has the wrong filetype')
+  go_to('main.tf', 'marker')
+  vim.lsp.buf.rename('flag')
+  await_text('"flag"')
+  vim.cmd.wall()
+end
+
+function scenarios.settings()
+  await_diagnostic('name-collision', vim.env.WANT)
+end
+
+function scenarios.syntax_shown()
+  assert(syntax_error_is_shown(), 'the syntax error is missing')
+end
+
+function scenarios.syntax_hidden()
+  assert(not syntax_error_is_shown(), 'the syntax error is repeated')
+end
+
+local ok, failure = xpcall(scenarios[vim.env.SCENARIO], debug.traceback)
+if not ok then
+  io.stderr:write('\n', failure, '\n')
+  for _, diagnostic in ipairs(vim.diagnostic.get()) do
+    io.stderr:write('diagnostic: ', diagnostic.message, '\n')
+  end
+end
+vim.cmd(ok and 'qall!' or 'cquit')
