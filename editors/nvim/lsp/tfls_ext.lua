@@ -17,6 +17,9 @@ return {
   cmd = { 'tfls-ext', 'serve' },
   filetypes = { 'terraform', 'terraform-vars', 'opentofu', 'opentofu-vars' },
   root_markers = { '.git', '.tfls-ext.hcl', '.terraform' },
+  -- Before a request, Neovim sends the pending changes of the current buffer only, and it
+  -- applies an edit to the other buffers whatever their version. So none may be pending.
+  flags = { debounce_text_changes = 0 },
   before_init = function(params, config)
     -- These are defaults: `settings` win over them.
     params.initializationOptions = vim.tbl_extend('keep', config.init_options or {}, {
