@@ -18,6 +18,7 @@ import (
 func TestRowsMatchProviderSchemas(t *testing.T) {
 	t.Parallel()
 	schemas := readSchemas(t)
+	checkImportFacts(t, schemas)
 	for _, facts := range builtinTypes() {
 		block := schemas[facts.Name]
 		if block == nil {
@@ -155,6 +156,9 @@ func readSchemas(t *testing.T) map[string]*tfjson.SchemaBlock {
 	for _, provider := range providers.Schemas {
 		for name, schema := range provider.ResourceSchemas {
 			blocks[name] = schema.Block
+		}
+		for name, schema := range provider.DataSourceSchemas {
+			blocks["data."+name] = schema.Block
 		}
 	}
 	return blocks
