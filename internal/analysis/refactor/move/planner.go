@@ -109,12 +109,21 @@ func (p *planner) linkOf(t target, s shape) (link, bool) {
 	return link{module: node.Module, from: from, to: to}, s.depth == 0 || !hasCallersKey(node.Module, from, to)
 }
 
-// hasCallersKey reports whether a link renames a key that the module does not choose. In the module,
-// it would reserve the old key for every caller.
+// hasCallersKey reports whether a source is an instance that the module still has for other inputs.
+// A link in the module would reserve its key for every caller, those outside the workspace too.
 func hasCallersKey(module *config.Module, from, to address.Address) bool {
-	key := to.Last().Key
-	return from.Last().Key.Kind == address.StringKey && key.Kind == address.StringKey && from.Static().Equal(to.Static()) &&
-		!slices.ContainsFunc(module.Files, func(f *config.File) bool { return strings.Contains(f.Source.Text, key.Name) })
+	key, decl := from[0].Key, module.Decl(from[0])
+	if decl == nil || key.Kind == address.NoKey || key.Kind != decl.Repeat() {
+		return false
+	}
+	if key.Kind == address.IntKey {
+		_, constant := decl.Attr("count").Constant()
+		return !constant
+	}
+	if to[0].Key.Kind != address.StringKey {
+		return strings.Contains(decl.Attr("for_each").Range.Text(), "var.")
+	}
+	return !slices.ContainsFunc(module.Files, func(f *config.File) bool { return strings.Contains(f.Source.Text, to[0].Key.Name) })
 }
 
 // try adds the targets' links of one shape if they are right in every world. Else it says why not.
