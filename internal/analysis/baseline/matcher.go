@@ -223,6 +223,11 @@ func (m *matcher) match(l loss, heir *eval.Instance, evidence Evidence) {
 // linkCalls takes an object that has moved from one module instance to another as proof that the whole instance has.
 func (m *matcher) linkCalls(fate *Fate) {
 	from, to := fate.MovedCall()
+	// The object's own block may have been renamed as well.
+	sameModule := fate.Instance == nil || fate.Instance.Scope.Module.Dir == fate.Heir.Scope.Module.Dir
+	if len(from) == len(fate.At) && len(from) > 1 && len(to) > 1 && sameModule && Holder(m.now.Deployment, from.Parent()) == nil {
+		from, to = from.Parent(), to.Parent()
+	}
 	if len(from) < len(fate.At) && m.heirs[from.String()] == nil && m.conflict(from, to) != otherObjects {
 		m.heirs[from.String()] = to
 	}
