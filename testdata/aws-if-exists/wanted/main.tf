@@ -67,9 +67,8 @@ resource "aws_lambda_function" "main" {
 }
 
 resource "aws_eks_cluster" "main" {
-  name                          = var.name
-  role_arn                      = aws_iam_role.main.arn
-  bootstrap_self_managed_addons = false
+  name     = var.name
+  role_arn = aws_iam_role.main.arn
   vpc_config {
     subnet_ids = var.subnets
   }
