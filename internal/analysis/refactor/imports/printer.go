@@ -184,8 +184,8 @@ func (p printer) operand(t *term.Term) string {
 func (p printer) call(t *term.Term) string {
 	switch function := functionName.FindStringSubmatch(t.Name); {
 	case t.Name == term.OpIndex:
-		if name, _ := t.Args[1].AsString(); hclsyntax.ValidIdentifier(name) {
-			return p.operand(t.Args[0]) + "." + name
+		if name, _ := t.Args[1].AsString(); t.Args[1].IsString() {
+			return p.operand(t.Args[0]) + selector(name)
 		}
 		return p.operand(t.Args[0]) + "[" + p.print(t.Args[1]) + "]"
 	case t.Name == term.OpFor:
@@ -207,6 +207,14 @@ func (p printer) call(t *term.Term) string {
 		return function[1] + "(" + p.list(t.Args) + function[2] + ")"
 	}
 	return p.fail("it rests on the optional attributes of a module's variable, which only that module can see")
+}
+
+// selector returns the step that takes an attribute or a map's element.
+func selector(name string) string {
+	if hclsyntax.ValidIdentifier(name) {
+		return "." + name
+	}
+	return "[" + address.Quote(name) + "]"
 }
 
 // opInstances is the evaluator's call for a block whose keys are unknown.

@@ -26,10 +26,14 @@ func newVocabulary(d *eval.Deployment, data *dataSources) *vocabulary {
 	v := &vocabulary{d, data, map[uint64]string{}, map[uint64]string{}, map[*config.Decl]bool{}}
 	module := d.Top.Module
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(module.Locals))) {
-		switch value := d.Scope.Local(name); {
-		case !nameable(value):
 		// A reference to a resource would make the import wait for it, or form a cycle with it.
-		case value.Kind != term.Symbol && !value.Has(term.Computed) && len(prerequisites(module, module.Locals[name].Walk)) == 0:
+		value, independent := d.Scope.Local(name), len(prerequisites(module, module.Locals[name].Walk)) == 0
+		if independent {
+			v.nameTables(value, "local."+name)
+		}
+		switch {
+		case !nameable(value):
+		case value.Kind != term.Symbol && !value.Has(term.Computed) && independent:
 			v.names[value.Hash()] = "local." + name
 		default:
 			v.written[value.Hash()] = "local." + name
@@ -41,6 +45,22 @@ func newVocabulary(d *eval.Deployment, data *dataSources) *vocabulary {
 		}
 	}
 	return v
+}
+
+// inlineWidth is the longest collection that is better written out than named.
+const inlineWidth = 40
+
+// nameTables names a long collection and those within it, so that a lookup does not copy all its values.
+func (v *vocabulary) nameTables(value *term.Term, name string) {
+	if (!value.IsMapping() && !value.IsSequence()) || len(value.Display(inlineWidth+1)) <= inlineWidth || value.Shape().Marks&term.Sensitive != 0 {
+		return
+	}
+	if other := v.names[value.Hash()]; !value.Has(term.Sensitive) && (other == "" || len(name) < len(other)) {
+		v.names[value.Hash()] = name
+	}
+	for i, key := range value.Keys {
+		v.nameTables(value.Part(i), name+selector(key))
+	}
 }
 
 func nameable(value *term.Term) bool {
