@@ -48,7 +48,7 @@ func Read(log string) (conflicts []Conflict, others int) {
 			continue
 		}
 		message := d.Summary + "\n" + d.Detail
-		if notCreating.MatchString(d.Summary) || !(exists.MatchString(d.Summary) || existsCode.MatchString(message)) {
+		if notCreating.MatchString(d.Summary) || (!exists.MatchString(d.Summary) && !existsCode.MatchString(message)) {
 			others++
 			continue
 		}

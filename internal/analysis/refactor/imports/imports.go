@@ -113,7 +113,7 @@ func merged(requests []request, r request) []request {
 	for i, other := range requests {
 		if reflect.DeepEqual(other.source, r.source) && other.patterns[0].Static().Equal(pattern.Static()) {
 			if !slices.ContainsFunc(other.patterns, pattern.Equal) {
-				requests[i].patterns = append(other.patterns, pattern)
+				requests[i].patterns = append(requests[i].patterns, pattern)
 			}
 			return requests
 		}

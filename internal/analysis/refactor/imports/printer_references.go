@@ -85,7 +85,7 @@ func (p printer) noteParents(t *term.Term) {
 			p.parents = append(p.parents, owner)
 		default:
 			// A data source is read only once all that it refers to has been applied.
-			for _, decl := range prerequisites(owner.Scope.Module, owner.Decl.Block.Walk) {
+			for _, decl := range prerequisites(owner.Scope.Module, owner.Decl.Walk) {
 				if decl.Step.Mode == address.Managed {
 					p.parents = append(p.parents, owner.Scope.Group(decl).Instances...)
 				}
