@@ -122,12 +122,15 @@ const steps: Record<string, (code: Workbench, server: CodeServer) => Promise<voi
 
   async "works beside other extensions, and leaves syntax errors to them"(code, server) {
     for (const { id, vsix } of session.standIns) {
+      // Shown first, so that their absence cannot mean that the server is not done yet.
+      configure({ ...session.settings, "tfls-ext.syntaxErrors": true });
       await server.manage("--install-extension", vsix);
       await code.command("View: Close All Editors");
       await code.page.reload();
       await code.openFile("main.tf");
-      await code.awaitStatus("Baseline:");
-      await awaitProblems(code, [collision, new RegExp(`seen by ${id}`)], [ourSyntaxError]);
+      await awaitProblems(code, [collision, new RegExp(`seen by ${id}`), ourSyntaxError]);
+      configure(session.settings);
+      await awaitProblems(code, [collision], [ourSyntaxError]);
       await server.manage("--uninstall-extension", id);
     }
   },
