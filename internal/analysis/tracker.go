@@ -139,7 +139,7 @@ func (u *update) findSuspects(p *project.Project) {
 	}
 }
 
-// refresh brings the suspects among roots up to date, on all cores.
+// refresh brings the suspects among roots up to date.
 func (u *update) refresh(ctx context.Context, p *project.Project, roots []*layout.Root, background bool) error {
 	var stale []*layout.Root
 	for _, root := range roots {
@@ -153,7 +153,7 @@ func (u *update) refresh(ctx context.Context, p *project.Project, roots []*layou
 		}
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(u.workers())
 	done := 0
 	for _, root := range stale {
 		group.Go(func() error {
@@ -179,6 +179,14 @@ func (u *update) refresh(ctx context.Context, p *project.Project, roots []*layou
 		})
 	}
 	return group.Wait()
+}
+
+// workers leaves half the cores to the editor, if there is one. Each worker also holds a root's trees.
+func (u *update) workers() int {
+	if u.Publish != nil {
+		return max(runtime.GOMAXPROCS(0)/2, 1)
+	}
+	return runtime.GOMAXPROCS(0)
 }
 
 // publishEvery is how many roots of a long run are analysed between two rounds of publishing.

@@ -3,9 +3,11 @@ package cli
 import (
 	"bytes"
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/cli/report"
@@ -71,11 +73,24 @@ func (a *app) check(ctx context.Context, flags *analysisFlags, args []string) (*
 		}
 		a.sayNotes(checked.Notes)
 		result.AddStats(checked.Stats)
-		for _, finding := range checked.Findings {
-			result.Findings = append(result.Findings, report.Finding{Finding: finding, Fixes: fixTitles(ctx, snapshot, finding)})
-		}
+		result.Findings = append(result.Findings, withFixes(ctx, snapshot, checked.Findings)...)
 	}
 	return result, ctx.Err()
+}
+
+// withFixes adds the titles of each finding's fixes, on all cores: a title may take a plan over every caller.
+func withFixes(ctx context.Context, snapshot *analysis.Snapshot, findings []analysis.Finding) []report.Finding {
+	titled := make([]report.Finding, len(findings))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, finding := range findings {
+		group.Go(func() error {
+			titled[i] = report.Finding{Finding: finding, Fixes: fixTitles(ctx, snapshot, finding)}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return titled
 }
 
 func fixTitles(ctx context.Context, snapshot *analysis.Snapshot, finding analysis.Finding) []string {

@@ -2,23 +2,41 @@ package cli
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 // tuneForOneShot trades memory for speed: parsing allocates some 90 times its input, and
 // little of that lives. Near the limit the collector works harder, so a run fits in 2 GiB.
 func tuneForOneShot() {
-	setGCPercent(400)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(mostGCPercent)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(1 << 30)
 	}
 }
 
-// tuneForServer keeps the heap close to what is live, since a server stays all day.
-func tuneForServer() { setGCPercent(75) }
+// A server stays all day, so its heap stays close to what is live. A small one may
+// grow to smallHeap all the same, or the collector would run several times a keystroke.
+const (
+	smallHeap      = 56 << 20
+	leastGCPercent = 25
+	mostGCPercent  = 400
+)
 
-func setGCPercent(percent int) {
+func tuneForServer() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
+		retune(0)
 	}
+}
+
+// retune sets the collector's headroom from the live heap, and has itself called after the next collection.
+func retune(int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	headroom := 100*smallHeap/int(max(live[0].Value.Uint64(), 1)) - 100
+	debug.SetGCPercent(min(max(headroom, leastGCPercent), mostGCPercent))
+	runtime.AddCleanup(new([64]byte), retune, 0)
 }

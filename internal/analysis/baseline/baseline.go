@@ -36,6 +36,8 @@ type Baseline struct {
 
 	spec  layout.Deployment
 	fates []*Fate
+	// revision is nil unless Kind is Git.
+	revision *Revision
 }
 
 // Evaluate returns the old configuration with the deployment's inputs, or nil for a state.
@@ -52,6 +54,9 @@ type Object struct {
 	// Stored is set for an object of a state, and else Instance is.
 	Instance *eval.Instance
 	Stored   *state.Object
+
+	// repeats says for each unknown key, the innermost first, whether it is of a count or a for_each.
+	repeats []address.KeyKind
 }
 
 // Objects returns what the baseline holds. The options apply if it is evaluated.
@@ -73,12 +78,27 @@ func ObjectsOf(d *eval.Deployment) []Object {
 		for _, decl := range scope.Module.Decls {
 			if decl.Step.Mode == address.Managed || (decl.Step.Mode == address.Module && scope.Node.Child(decl.Step.Name) == nil) {
 				for _, instance := range scope.Group(decl).Instances {
-					objects = append(objects, Object{Address: instance.Address(), Instance: instance})
+					objects = append(objects, Object{Address: instance.Address(), Instance: instance, repeats: unknownRepeats(instance)})
 				}
 			}
 		}
 	}
 	return objects
+}
+
+func unknownRepeats(instance *eval.Instance) []address.KeyKind {
+	if instance.Address().Known() {
+		return nil
+	}
+	var repeats []address.KeyKind
+	for ; instance != nil; instance = instance.Scope.Call {
+		repeat := address.NoKey
+		if instance.Key.Kind == address.UnknownKey {
+			repeat = instance.Decl.Repeat()
+		}
+		repeats = append(repeats, repeat)
+	}
+	return repeats
 }
 
 // Addresses returns the address of each object.

@@ -161,7 +161,7 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 
 // Baseline returns the old root as the baseline of one of its deployments.
 func (o Old) Baseline(spec layout.Deployment) *Baseline {
-	return &Baseline{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, spec: spec}
+	return &Baseline{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, spec: spec, revision: o.Revision}
 }
 
 // AsItStands returns the baseline that takes a deployment's files as applied.

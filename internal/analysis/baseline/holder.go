@@ -77,7 +77,7 @@ func isGone(d *eval.Deployment, object Object, at address.Address) bool {
 		}
 		found := instanceFor(scope.Group(decl), at[i].Key)
 		if at[i].Key == anyKey {
-			if old := object.ancestor(len(at) - 1 - i); old != nil && old.Key == anyKey && old.Decl.Repeat() != decl.Repeat() {
+			if level := len(at) - 1 - i; level < len(object.repeats) && object.repeats[level] != address.NoKey && object.repeats[level] != decl.Repeat() {
 				return true
 			}
 		} else if found == nil {

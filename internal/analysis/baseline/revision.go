@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/gitrepo"
@@ -15,10 +16,13 @@ import (
 type Revision struct {
 	*gitrepo.Revision
 	Tree *source.Tree
+
+	// addresses holds the objects of each deployment that has been asked for, without their instances.
+	addresses sync.Map
 }
 
 func newRevision(commit *gitrepo.Revision, disk *source.Tree) *Revision {
-	return &Revision{commit, source.NewTree(disk.Root(), revisionStore{commit, disk})}
+	return &Revision{Revision: commit, Tree: source.NewTree(disk.Root(), revisionStore{commit, disk})}
 }
 
 // Matches reports whether the revision has a root, whose modules are in dirs, just as it was read.

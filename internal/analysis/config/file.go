@@ -38,7 +38,7 @@ type item struct {
 
 // Monorepos repeat the same blocks in thousands of directories.
 const (
-	recentItemCount   = 1500
+	recentItemCount   = 800
 	maxRecentItemSize = 4096
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 )
@@ -83,7 +84,12 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 	for path, text := range proposal.Intent.Given {
 		scratch.Tree = scratch.Tree.WithBuffer(path, text)
 	}
-	for _, root := range p.RootsReading(paths...) {
+	roots := p.RootsReading(paths...)
+	for _, root := range roots {
+		// A folder of files for others to link to is checked where they are loaded.
+		if root.Idle && !root.Deployed && slices.ContainsFunc(roots, func(other *layout.Root) bool { return !other.Idle }) {
+			continue
+		}
 		before, after := p.Load(root), scratch.Load(root)
 		if err := checkModules(before, after); err != nil {
 			return nil, err

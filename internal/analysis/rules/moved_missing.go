@@ -66,7 +66,7 @@ const (
 func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *baseline.Baseline, []*baseline.Fate)) {
 	for _, d := range p.Deployments {
 		for _, b := range d.Baselines() {
-			if b.Unchanged {
+			if b.Unchanged || b.Intact(d.Deployment, d.Moves()) {
 				continue
 			}
 			lost := slices.DeleteFunc(slices.Clone(d.Fates(b)), func(f *baseline.Fate) bool { return !f.Lost })

@@ -94,8 +94,9 @@ func Differ(a, b *Term) bool {
 	if (a.IsString() && len(b.Prefix()) > len(a.Prefix())) || (b.IsString() && len(a.Prefix()) > len(b.Prefix())) {
 		return true
 	}
-	return !(strings.HasPrefix(a.Prefix(), b.Prefix()) || strings.HasPrefix(b.Prefix(), a.Prefix())) ||
-		!(strings.HasSuffix(a.Suffix(), b.Suffix()) || strings.HasSuffix(b.Suffix(), a.Suffix()))
+	startsAgree := strings.HasPrefix(a.Prefix(), b.Prefix()) || strings.HasPrefix(b.Prefix(), a.Prefix())
+	endsAgree := strings.HasSuffix(a.Suffix(), b.Suffix()) || strings.HasSuffix(b.Suffix(), a.Suffix())
+	return !startsAgree || !endsAgree
 }
 
 func (t *Term) neverNull() bool {

@@ -25,20 +25,12 @@ func (c *conversion) findMoves() error {
 	if c.options.NeverApplied {
 		return nil
 	}
-	histories := map[[2]any]*positions.Applied{}
 	for _, s := range c.sites {
 		if c.isLibrary(s.original) && len(c.variables) > 0 {
 			continue
 		}
 		for _, b := range s.original.Baselines() {
-			applied := func(b *baseline.Baseline) *positions.Applied {
-				key := [2]any{s.d, b}
-				if histories[key] == nil {
-					histories[key] = positions.NewApplied(s.d, b, s.options)
-				}
-				return histories[key]
-			}
-			if err := c.movesAt(s, b, applied); err != nil {
+			if err := c.movesAt(s, b); err != nil {
 				return err
 			}
 		}
@@ -50,8 +42,8 @@ func (c *conversion) findMoves() error {
 	return nil
 }
 
-func (c *conversion) movesAt(s *site, b *baseline.Baseline, applied func(*baseline.Baseline) *positions.Applied) error {
-	held, err := c.heldKeys(s, b, applied)
+func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
+	held, err := c.heldKeys(s, b)
 	if err != nil {
 		return err
 	}
@@ -61,7 +53,7 @@ func (c *conversion) movesAt(s *site, b *baseline.Baseline, applied func(*baseli
 		keys, known := c.keysOf(list)
 		if known {
 			today = append(today, keys)
-		} else if b.Kind != baseline.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, applied(b))) {
+		} else if b.Kind != baseline.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, b)) {
 			return refactor.Refuse("the keys are not known in %s: %s is %s. %s", s.where(), c.lead.List.Name(), list, supplyKeys)
 		} else {
 			c.moves.fromState(s, list, held)
@@ -106,8 +98,8 @@ func (c *conversion) checkEmpty(s *site, b *baseline.Baseline) error {
 	return refactor.Refuse("%s is empty in %s only by a variable's default, so the real keys must be elsewhere. %s", c.lead.List.Name(), s.where(), supplyKeys)
 }
 
-func (c *conversion) hasObjects(s *site, applied *positions.Applied) bool {
-	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(applied.Held(m, s.scope, c.keying.field)) > 0 })
+func (c *conversion) hasObjects(s *site, b *baseline.Baseline) bool {
+	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(s.applied(b).Held(m, s.scope, c.keying.field)) > 0 })
 }
 
 // Stand-ins for the key of an object: its element has left the list, or the object does not show it.
@@ -118,13 +110,13 @@ const (
 
 // heldKeys returns the key of each object that the baseline has, by member and index. It is empty for
 // a baseline that equals the files, or that does not tell: today's list is then taken as applied.
-func (c *conversion) heldKeys(s *site, b *baseline.Baseline, applied func(*baseline.Baseline) *positions.Applied) (map[*positions.Count]map[int]string, error) {
+func (c *conversion) heldKeys(s *site, b *baseline.Baseline) (map[*positions.Count]map[int]string, error) {
 	if b.Unchanged {
 		return nil, nil
 	}
 	keys, shared := map[*positions.Count]map[int]string{}, map[int]string{}
 	for _, member := range c.members {
-		for _, held := range applied(b).Held(member, s.scope, c.keying.field) {
+		for _, held := range s.applied(b).Held(member, s.scope, c.keying.field) {
 			if keys[member] == nil {
 				keys[member] = map[int]string{}
 			}
@@ -148,7 +140,7 @@ func (c *conversion) heldKeys(s *site, b *baseline.Baseline, applied func(*basel
 			if leaders, told := shared[index]; key == untold && told {
 				indices[index] = leaders
 			} else if key == untold {
-				return c.untoldKeys(s, b, keys, applied)
+				return c.untoldKeys(s, b, keys)
 			}
 		}
 	}
@@ -156,7 +148,7 @@ func (c *conversion) heldKeys(s *site, b *baseline.Baseline, applied func(*basel
 }
 
 // untoldKeys falls back on the last commit, or on today's list, for objects that do not show their element.
-func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*positions.Count]map[int]string, applied func(*baseline.Baseline) *positions.Applied) (map[*positions.Count]map[int]string, error) {
+func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*positions.Count]map[int]string) (map[*positions.Count]map[int]string, error) {
 	refusal := refactor.Refuse("%s does not show which element of %s each object of %s was made from, and the list may have changed since. "+
 		"Convert with the list as it was applied, and name that commit with --base", b.Label, c.lead.List.Name(), s.where())
 	if len(s.lists) != 1 {
@@ -171,7 +163,7 @@ func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*posi
 	}
 	var committed map[*positions.Count]map[int]string
 	if old := s.original.Owner.Old(); len(old) > 0 {
-		committed, _ = c.heldKeys(s, old[0].Baseline(s.d.Spec), applied)
+		committed, _ = c.heldKeys(s, old[0].Baseline(s.d.Spec))
 	}
 	for member, indices := range objects {
 		assumed := committed[member]

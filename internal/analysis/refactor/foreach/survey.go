@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
@@ -26,6 +27,15 @@ type site struct {
 	lists []*term.Term
 	// inputs returns the root variables that the list is made from.
 	inputs func() []eval.Input
+	// histories is shared by the sites of one evaluation.
+	histories map[*baseline.Baseline]*positions.Applied
+}
+
+func (s *site) applied(b *baseline.Baseline) *positions.Applied {
+	if s.histories[b] == nil {
+		s.histories[b] = positions.NewApplied(s.d, b, s.options)
+	}
+	return s.histories[b]
 }
 
 // where names the site for messages.
@@ -48,9 +58,9 @@ func (c *conversion) survey() error {
 			if forced {
 				options.Decide = c.switchedOn(original)
 			}
-			d := original.Vary(options)
+			d, histories := original.Vary(options), map[*baseline.Baseline]*positions.Applied{}
 			for _, scope := range d.ScopesOf(c.module.Dir) {
-				s := &site{original: original, d: d, options: options, forced: forced, scope: scope}
+				s := &site{original: original, d: d, options: options, forced: forced, scope: scope, histories: histories}
 				s.lists = branches(c.lead.Elements(scope))
 				s.inputs = sync.OnceValue(func() []eval.Input { return c.inputsAt(s) })
 				if err := c.checkList(s); err != nil {
