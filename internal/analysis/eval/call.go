@@ -143,7 +143,10 @@ func (f frame) special(name string, args []*term.Term) *term.Term {
 	case "sensitive":
 		return args[0].Marked(term.Sensitive)
 	case "nonsensitive":
-		// Terraform would print it from here on. We have no need to.
+		// Terraform would print it from here on. We have no need to, unless it is only a yes or a no.
+		if _, isBool := args[0].AsBool(); isBool && !args[0].IsString() {
+			return args[0].Unmarked(term.Sensitive)
+		}
 		return args[0]
 	case "ephemeralasnull", "issensitive":
 		return term.NewCall(name, args...)

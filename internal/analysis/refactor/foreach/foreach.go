@@ -14,6 +14,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
@@ -166,6 +167,11 @@ func (c *conversion) propose() (*refactor.Proposal, error) {
 		proposal.Notes = append(proposal.Notes, "The numbers are the positions as last applied, not those in the edited list.")
 	}
 	proposal.Notes = slices.Concat(c.summary(), proposal.Notes)
+	for _, block := range c.moves.blocks {
+		if err := move.RequireMoved(proposal, block.home); err != nil {
+			return nil, err
+		}
+	}
 	return proposal, nil
 }
 

@@ -214,6 +214,9 @@ func (c *conversion) noteOrigin(s *site, b *baseline.Baseline, held bool) {
 	if b.Kind == baseline.State && held {
 		return
 	}
+	if c.dependsOnWorkspace(s) {
+		c.moves.assume("no workspace but those known here has another " + c.lead.List.Name())
+	}
 	for _, input := range s.inputs() {
 		switch input.Supply {
 		case eval.FromDefault:

@@ -92,6 +92,19 @@ func (c *conversion) inputsAt(s *site) []eval.Input {
 	return inputs
 }
 
+// dependsOnWorkspace reports whether the list is known only because the workspace is.
+func (c *conversion) dependsOnWorkspace(s *site) bool {
+	spec := s.d.Spec
+	if spec.Workspace == "" {
+		return false
+	}
+	spec.Workspace = ""
+	return slices.ContainsFunc(s.d.Evaluate(spec, s.options).ScopesOf(c.module.Dir), func(scope *eval.Scope) bool {
+		_, known := c.keysOf(c.lead.Elements(scope))
+		return !known && scope.Address().Equal(s.scope.Address())
+	})
+}
+
 // branches returns the results of a conditional that are lists, or may be.
 func branches(value *term.Term) []*term.Term {
 	switch {
@@ -109,6 +122,11 @@ func (c *conversion) checkList(s *site) error {
 		group := s.scope.Group(member.Decl)
 		if group.Invalid && len(s.lists) == 0 && !s.forced {
 			return refactor.Refuse("the count of %s fails in %s: %s", member.Decl.Step, s.where(), s.scope.Eval(member.Decl.Attr("count").Expr))
+		}
+		for _, guard := range member.Guards {
+			if _, disclosed := guard.Resolve(c.module).Argument("nonsensitive"); !disclosed && s.scope.Eval(guard.Node).Has(term.Sensitive) {
+				return refactor.Refuse("the condition %s is sensitive, which count allows and for_each does not. Wrap it in nonsensitive() first", guard.Name())
+			}
 		}
 		if member.Form != positions.Plain {
 			continue
