@@ -92,6 +92,9 @@ func (f *Finder) State(d *eval.Deployment) (found *Baseline, note string) {
 	if len(sharing) > 1 {
 		return nil, fmt.Sprintf("%s is not used: it may belong to any of %d deployments. Name one with --var-file.", label, len(sharing))
 	}
+	if d.Spec.Name != "" && d.Spec.Workspace == "default" && len(d.Root.Others) == 0 && !namesAFileTwice(d.Spec) && d.OverridesAutomaticFiles() {
+		return nil, fmt.Sprintf("%s is not used for %s: it may have been applied with the automatic var files alone. Say which with --var-file.", label, d.Spec.Name)
+	}
 	parsed, err := f.parse(d.Tree.File(path))
 	if errors.Is(err, source.ErrTooLarge) {
 		return nil, fmt.Sprintf("%s is not used: %v. Pass it with --state.", label, err)
@@ -99,6 +102,16 @@ func (f *Finder) State(d *eval.Deployment) (found *Baseline, note string) {
 		return nil, fmt.Sprintf("%s is not used: %v.", label, err)
 	}
 	return &Baseline{Kind: State, Label: label, State: parsed}, ""
+}
+
+// namesAFileTwice reports whether the user has named one of an environment's own var files, and so chosen it.
+func namesAFileTwice(spec layout.Deployment) bool {
+	for i, input := range spec.Inputs {
+		if slices.Contains(spec.Inputs[:i], input) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Finder) parse(file *source.File) (*state.State, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -92,7 +93,8 @@ func FuzzParseFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		file := config.ParseFile(source.NewFile("main.tf", text))
 		config.ParseFile(source.NewFile("main.tf.json", text))
-		if strings.Contains(text, "\x00") || slices.ContainsFunc(file.Problems, func(p config.Problem) bool { return p.Kind == config.Limit }) {
+		// hcl's lexer takes a line end after a broken UTF-8 sequence as part of a name.
+		if !utf8.ValidString(text) || strings.Contains(text, "\x00") || slices.ContainsFunc(file.Problems, func(p config.Problem) bool { return p.Kind == config.Limit }) {
 			return
 		}
 		whole, diags := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)

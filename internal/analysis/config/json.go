@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -144,10 +145,10 @@ func (f *File) addJSONBlocks(parent *Block, header Block, labels int, value hcl.
 		pairs, _ := hcl.ExprMap(object)
 		for _, pair := range pairs {
 			if label := jsonName(pair.Key); label != "//" {
-				deeper, n := header, len(header.Labels)
+				deeper := header
 				deeper.Header = f.jsonRange(pair.Key, pair.Key)
-				deeper.Labels = append(header.Labels[:n:n], label)
-				deeper.LabelRanges = append(header.LabelRanges[:n:n], deeper.Header)
+				deeper.Labels = append(slices.Clip(deeper.Labels), label)
+				deeper.LabelRanges = append(slices.Clip(deeper.LabelRanges), deeper.Header)
 				f.addJSONBlocks(parent, deeper, labels, pair.Value)
 			}
 		}

@@ -258,14 +258,15 @@ func header(text string) *Block {
 func (m *Module) forgetOverridden(dropped []source.Range) {
 	for _, place := range dropped {
 		block := header(place.Text())
-		if step, ok := StepOf(block); ok {
+		switch step, isDecl := StepOf(block); {
+		case isDecl:
 			delete(m.decls, step)
 			m.Decls = slices.DeleteFunc(m.Decls, func(d *Decl) bool { return d.Step == step })
-		} else if block.Type == "locals" {
+		case block.Type == "locals":
 			clear(m.Locals)
-		} else if block.Type == "provider" {
+		case block.Type == "provider":
 			clear(m.Providers)
-		} else if block.Type == "variable" && len(block.Labels) > 0 {
+		case block.Type == "variable" && len(block.Labels) > 0:
 			delete(m.Variables, block.Labels[0])
 		}
 	}

@@ -144,7 +144,7 @@ func (s *scanner) startLine(top *frame) {
 		// A for expression in braces goes on over lines; there, an operator ends or starts the line.
 		before := strings.TrimRight(s.text[:s.at], " \t\r\n")
 		after := strings.TrimLeft(s.line(), " \t")
-		if top.operators > 0 && !strings.Contains(operatorBytes, before[len(before)-1:]) && after != "" && !strings.Contains(operatorBytes+"#[", after[:1]) {
+		if top.operators > 0 && !strings.ContainsAny(before[len(before)-1:], operatorBytes) && after != "" && !strings.ContainsAny(after[:1], operatorBytes+"#[") {
 			s.endChain(top)
 		}
 	}

@@ -32,6 +32,8 @@ func structural(name string, args []*term.Term, allKnown bool) *term.Term {
 		return lookup(args)
 	case name == "merge" && (!allKnown || !slices.ContainsFunc(args, func(arg *term.Term) bool { return arg.Kind != term.Object })):
 		return merge(args)
+	case (name == "keys" || name == "values") && len(args) == 1 && first.Kind == term.Object:
+		return ofOneArgument(name, first)
 	case allKnown:
 		return nil
 	case len(args) == 1:

@@ -66,6 +66,21 @@ func (d *Deployment) VarFiles() []*config.File {
 	return files
 }
 
+// OverridesAutomaticFiles reports whether a named var file sets a variable that an automatic one sets too.
+func (d *Deployment) OverridesAutomaticFiles() bool {
+	automatic := map[string]bool{}
+	for _, file := range d.VarFiles() {
+		named := slices.Contains(d.Spec.Inputs, layout.Input{File: file.Source.Path})
+		for _, attr := range file.Body.Attrs {
+			if named && automatic[attr.Name] {
+				return true
+			}
+			automatic[attr.Name] = automatic[attr.Name] || !named
+		}
+	}
+	return false
+}
+
 // allInputs returns the automatic var files and then the named inputs, the weakest first.
 func (d *Deployment) allInputs() []layout.Input {
 	dirs := []string{d.Root.Dir}

@@ -136,10 +136,14 @@ func pair(environments []environment, workspaces []string) []Deployment {
 		}
 		found = append(found, d)
 	}
-	if len(found) > 0 {
+	if len(found) > 0 && !slices.ContainsFunc(found, func(d Deployment) bool { return strings.EqualFold(d.Workspace, d.Name) }) {
 		return found
 	}
+	// Where workspaces go by their environments' names, one without an environment has a state of its own.
 	for _, workspace := range workspaces {
+		if slices.ContainsFunc(found, func(d Deployment) bool { return d.Workspace == workspace }) {
+			continue
+		}
 		d := Deployment{Workspace: workspace}
 		if len(workspaces) > 1 {
 			d.Name = workspace

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
@@ -72,6 +73,10 @@ func (a *Applied) Held(c *Count, scope *eval.Scope, field string) []Held {
 		if old := objects[0].Instance; old != nil {
 			h.Element = a.elementOf(old, len(objects[0].at)-len(block))
 		}
+		if h.Element == nil && c.ignoresElement() {
+			held = append(held, h)
+			continue
+		}
 		if h.Element == nil && now.IsSequence() {
 			h.Element, h.Gone = byIdentity(objects, scope.Group(c.Decl), now, index)
 		}
@@ -81,6 +86,18 @@ func (a *Applied) Held(c *Count, scope *eval.Scope, field string) []Held {
 		held = append(held, h)
 	}
 	return held
+}
+
+// ignoresElement reports whether ignore_changes lets an object keep the values of an element that it no longer stands for.
+func (c *Count) ignoresElement() bool {
+	ignored := c.Decl.Block.Block("lifecycle").Attr("ignore_changes")
+	if ignored == nil {
+		return false
+	}
+	words := strings.FieldsFunc(ignored.Range.Text(), func(r rune) bool { return r != '_' && r != '*' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.Contains(words, "all") || slices.Contains(words, "*") || slices.ContainsFunc(c.Uses, func(use Use) bool {
+		return slices.Contains(words, use.Site.Attr.Name) || (len(use.Site.Blocks) > 1 && slices.Contains(words, use.Site.Blocks[1].Generates()))
+	})
 }
 
 // elementOf evaluates the old list of the block that is some levels of module above an old instance.

@@ -117,7 +117,7 @@ func (e Expr) Variables(module *config.Module) []string {
 			seen[decl] = true
 			decl.Walk(visit)
 		}
-		return true
+		return false
 	}
 	config.Site{Attr: e.Attr}.WalkBelow(e.Node, visit)
 	slices.Sort(names)

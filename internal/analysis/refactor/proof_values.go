@@ -144,7 +144,7 @@ func (t *trial) compareValues(owner address.Address, before, after map[string]*t
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		old, now := before[path], after[path]
-		if old != nil && now != nil && sameValue(old, now) {
+		if old != nil && now != nil && (sameValue(old, now) || sameValue(settled(old, term.True), settled(now, term.True))) {
 			continue
 		}
 		name := strings.TrimPrefix(owner.String()+"."+path, ".")
@@ -157,6 +157,22 @@ func (t *trial) compareValues(owner address.Address, before, after map[string]*t
 		}
 	}
 	return nil
+}
+
+// settled decides, in each branch of a conditional, the conditionals within it that test the same thing.
+func settled(value, given *term.Term) *term.Term {
+	switch {
+	case value.Known():
+		return value
+	case value.Kind == term.Cond && term.Implies(given, value.Args[0]):
+		return settled(value.Part(1), given)
+	case value.Kind == term.Cond && term.Implies(given, term.Not(value.Args[0])):
+		return settled(value.Part(2), given)
+	case value.Kind == term.Cond:
+		cond := value.Args[0]
+		return term.If(cond, settled(value.Part(1), term.And(given, cond)), settled(value.Part(2), term.And(given, term.Not(cond))))
+	}
+	return value.MapArgs(func(arg *term.Term) *term.Term { return settled(arg, given) })
 }
 
 func orNull(value *term.Term) *term.Term {

@@ -31,7 +31,11 @@ func (h hazard) sameList(old *eval.Deployment, scope *eval.Scope) bool {
 		return false
 	}
 	group := old.Group(scope.Address().Join(h.Decl.Step))
-	return group != nil && h.Elements(group.Scope).Equal(h.Elements(scope))
+	if group == nil {
+		return false
+	}
+	then := positions.Of(group.Scope.Module, group.Decl)
+	return then != nil && then.List.Node != nil && then.Elements(group.Scope).Equal(h.Elements(scope))
 }
 
 // shift returns the error for a list that has been edited so that instances move.

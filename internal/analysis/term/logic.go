@@ -236,7 +236,12 @@ func (t *Term) Assume(guard *Term) *Term {
 			return t.Part(2).Assume(guard).From(cond.all)
 		}
 	}
-	args := mapTerms(t.Args, func(arg *Term) *Term { return arg.Assume(guard) })
+	return t.MapArgs(func(arg *Term) *Term { return arg.Assume(guard) })
+}
+
+// MapArgs returns the term with f applied to each of its Args. A call is not computed again.
+func (t *Term) MapArgs(f func(*Term) *Term) *Term {
+	args := mapTerms(t.Args, f)
 	switch {
 	case slices.Equal(args, t.Args):
 		return t

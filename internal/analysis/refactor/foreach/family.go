@@ -51,7 +51,7 @@ func families(module *config.Module, decl *config.Decl) (all, tied *family, err 
 	}
 	var candidates []*positions.Count
 	for _, other := range module.Decls {
-		if c := positions.Of(module, other); c != nil && c.Form == lead.Form && c.Map == lead.Map && c.Positions() == lead.Positions() {
+		if c := positions.Of(module, other); c != nil && c.Form == lead.Form && c.Map == lead.Map && c.Positions() == lead.Positions() && (c.Form != positions.Plain || c.Leader != nil || sameCount(c, lead)) {
 			candidates = append(candidates, c)
 		}
 	}
@@ -61,6 +61,10 @@ func families(module *config.Module, decl *config.Decl) (all, tied *family, err 
 	variables := lead.List.Variables(module)
 	all = &family{module, lead, connected(candidates, append(takers, lead)), variables}
 	return all, &family{module, lead, connected(candidates, []*positions.Count{lead}), variables}, nil
+}
+
+func sameCount(a, b *positions.Count) bool {
+	return config.Fingerprint(a.Decl.Attr("count").Expr) == config.Fingerprint(b.Decl.Attr("count").Expr) || (b.Leader != nil && sameCount(a, b.Leader))
 }
 
 // connected returns the candidates that are tied to one of start, directly or not.

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
@@ -86,9 +85,15 @@ func (w *writer) isParallel(member *positions.Count, use positions.Use) bool {
 	if _, inline := use.Collection.Node.(*hclsyntax.TupleConsExpr); inline && !w.fromCallers() {
 		return false
 	}
-	return !slices.ContainsFunc(w.scopesThenAndNow(), func(scope *eval.Scope) bool {
-		return !inStep(w.lead.Elements(scope), scope.Eval(use.Collection.Node))
-	})
+	scopes, versions := w.scopesThenAndNow(), map[uint64]bool{}
+	for _, scope := range scopes {
+		other := scope.Eval(use.Collection.Node)
+		if versions[other.Hash()] = true; !inStep(w.lead.Elements(scope), other) {
+			return false
+		}
+	}
+	// If elements have shifted since the baseline and the other list has stayed as it was, nobody keeps them in step.
+	return len(versions) > 1 || len(scopes) == len(w.sites) || !w.moves.shifted()
 }
 
 // inStep reports whether another list may have an element for each one of a list, and no more.

@@ -144,6 +144,18 @@ func (m *moveSet) keyAt(index int) (key string, ok bool) {
 	return key, found == 1 && m.disorder == ""
 }
 
+// shifted reports whether some element stands at another index today than it was applied with.
+func (m *moveSet) shifted() bool {
+	for _, block := range m.blocks {
+		for key, index := range block.indices {
+			if today, wanted := m.today[key]; wanted && today != index && m.disorder == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (m *moveSet) positionsDiffer() bool { return !maps.Equal(m.today, m.frozenPositions()) }
 
 // frozenPositions gives each of today's keys the index that it was applied with, or else an unused one.

@@ -43,6 +43,9 @@ func (c *conversion) findMoves() error {
 }
 
 func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
+	if err := c.checkUnrecordedMoves(s, b); err != nil {
+		return err
+	}
 	held, err := c.heldKeys(s, b)
 	if err != nil {
 		return err
@@ -51,11 +54,12 @@ func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
 	var today [][]string
 	for _, list := range s.lists {
 		keys, known := c.keysOf(list)
-		if known {
+		switch {
+		case known:
 			today = append(today, keys)
-		} else if b.Kind != baseline.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, b)) {
+		case b.Kind != baseline.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, b)):
 			return refactor.Refuse("the keys are not known in %s: %s is %s. %s", s.where(), c.lead.List.Name(), list, supplyKeys)
-		} else {
+		default:
 			c.moves.fromState(s, list, held)
 		}
 	}
@@ -84,6 +88,22 @@ func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
 				block.spare = append(block.spare, keys)
 			} else if err := block.bindAll(keys, witness); err != nil {
 				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkUnrecordedMoves refuses while objects have yet to reach the addresses that our moves would start from.
+func (c *conversion) checkUnrecordedMoves(s *site, b *baseline.Baseline) error {
+	if b.Unchanged {
+		return nil
+	}
+	for _, fate := range s.original.Fates(b) {
+		for heir := fate.Heir; fate.Lost && heir != nil; heir = heir.Scope.Call {
+			if heir.Scope.Module.Dir == c.module.Dir && c.member(heir.Decl.Step) != nil && !fate.At.Static().Equal(fate.Heir.Address().Static()) {
+				return refactor.Refuse("%s has %s, which seems to have become %s with no moved block. Record that move first, with tfls-ext move or its quick fix",
+					b.Label, fate.Address, fate.Heir.Address())
 			}
 		}
 	}
@@ -180,7 +200,7 @@ func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*posi
 		}
 		objects[member] = assumed
 	}
-	c.moves.assume(fmt.Sprintf("%s was applied in this order, which %s does not show", c.lead.List.Name(), b.Label))
+	c.moves.assume(fmt.Sprintf("%s was applied in this order, which cannot be read from %s", c.lead.List.Name(), b.Label))
 	return objects, nil
 }
 

@@ -169,7 +169,8 @@ func (w *writer) literalIndex(site config.Site, step address.Step, length int) s
 	case site.Attr.Name == "depends_on" || site.Attr.Name == "expect_failures":
 		// A dependency is always on the whole block.
 		return step.String()
-	case isStatic(site):
+	case isStatic(site) || w.enclosing(site) == w.member(step):
+		// A provisioner may refer to one instance of its own block. With a computed key, that is a cycle.
 		name, known := w.moves.keyAt(key.Index)
 		if !known {
 			w.refuse("%s at %s needs the key of %s written out, and no one key is known for it. Remove or change it first",

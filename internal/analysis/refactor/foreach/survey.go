@@ -9,6 +9,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
@@ -52,7 +53,7 @@ var errCycles = &refactor.Refusal{Reason: "the count is a number that is not kno
 // survey evaluates the list wherever the module is used: as the inputs have it, and with
 // every guard on the way switched on, since the real inputs may be elsewhere.
 func (c *conversion) survey() error {
-	for _, original := range c.project.DeploymentsOf(c.module.Dir) {
+	for _, original := range c.withPlainInputs(c.project.DeploymentsOf(c.module.Dir)) {
 		for _, forced := range []bool{false, true} {
 			var options eval.Options
 			if forced {
@@ -71,6 +72,26 @@ func (c *conversion) survey() error {
 		}
 	}
 	return nil
+}
+
+// withPlainInputs adds a root's automatic var files on their own, where they give a list that its environments override.
+// That is no deployment to check, but it may well be one that somebody applies.
+func (c *conversion) withPlainInputs(deployments []*project.Deployment) []*project.Deployment {
+	for _, d := range slices.Clone(deployments) {
+		hasPlain := slices.ContainsFunc(deployments, func(other *project.Deployment) bool { return other.Root == d.Root && len(other.Spec.Inputs) == 0 })
+		if hasPlain || d.Spec.Name == "" || !d.OverridesAutomaticFiles() {
+			continue
+		}
+		plain := &project.Deployment{Deployment: d.Evaluate(layout.Deployment{Name: "the automatic var files alone"}, eval.Options{}), Owner: d.Owner}
+		if slices.ContainsFunc(plain.ScopesOf(c.module.Dir), func(scope *eval.Scope) bool {
+			list := c.lead.Elements(scope)
+			_, known := c.keysOf(list)
+			return known && list.Origin().Defaults == 0 && len(c.variables) > 0
+		}) && len(c.unknownLists(plain.Deployment)) == 0 {
+			deployments = append(deployments, plain)
+		}
+	}
+	return deployments
 }
 
 // inputsAt evaluates the list afresh, and sees what that reads.

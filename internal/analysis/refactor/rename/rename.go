@@ -79,7 +79,7 @@ func (r *renamer) isHome(module *config.Module) bool {
 func (r *renamer) checkName() error {
 	for _, home := range r.homes {
 		if r.next.declaredIn(home) {
-			return refactor.Refuse("the name is taken: %s is already declared in %s", r.next, r.Tree.Rel(home.Dir))
+			return refactor.Refuse("the name is taken: %s is already declared in the module %s", r.next, address.Quote(r.Tree.Rel(home.Dir)))
 		}
 	}
 	return nil
