@@ -82,6 +82,9 @@ func unreadable(src *source.File) *Problem {
 		problem.Message = "This file is saved as UTF-16. Terraform reads only UTF-8."
 	case strings.Count(src.Text[:min(len(src.Text), 1024)], "\x00") > 1:
 		problem.Message = "This file holds NUL bytes: it is binary, or saved as UTF-16. Terraform reads only UTF-8."
+	case !strings.Contains(src.Text, "\n") && strings.Count(src.Text, "\r") > 1 && !strings.HasSuffix(src.Path, ".json"):
+		// After a comment, hcl would take the whole file for that comment.
+		problem.Message = "The lines of this file end in CR alone. Terraform reads only LF and CRLF."
 	default:
 		return nil
 	}

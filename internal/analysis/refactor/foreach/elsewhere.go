@@ -1,6 +1,7 @@
 package foreach
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -8,13 +9,20 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
 )
 
 // rewriteTests rewrites the references in the module's test files, which validate does not check.
 func (w *writer) rewriteTests() {
-	for _, file := range config.TestFiles(w.project.Tree, w.module.Dir) {
+	var names []string
+	for _, member := range w.members {
+		names = append(names, member.Decl.Step.Name)
+	}
+	files, err := refactor.TestFiles(w.project.Tree, w.module, names...)
+	w.err = cmp.Or(w.err, err)
+	for _, file := range files {
 		for _, block := range file.Body.Blocks {
 			// A run with a module block tests another module.
 			if block.Block("module") == nil {

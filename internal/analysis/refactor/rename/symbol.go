@@ -71,7 +71,7 @@ type finder struct {
 // At returns the mention at a place in one of a module's files, or in a test file.
 func At(p *project.Project, module *config.Module, at source.Range) (Mention, error) {
 	f := &finder{Project: p}
-	if isTest(at.File.Path) {
+	if refactor.IsTest(at.File.Path) {
 		if len(module.Files) == 0 {
 			module = p.Module(filepath.Dir(module.Dir))
 		}
