@@ -24,6 +24,7 @@ func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*
 	if _, err := s.settled(ctx); err != nil {
 		return nil, err
 	}
+	s.reporting.Store(true)
 	report, tracker := &Report{}, NewTracker()
 	listener := Listener{Progress: progress, Note: func(note string) { report.Notes = append(report.Notes, note) }}
 	if err := tracker.Update(ctx, s, nil, listener); err != nil {

@@ -50,6 +50,9 @@ func WorkspaceOf(dir string) string {
 	}
 }
 
+// FavourSpeed trades memory for speed, for a process that runs one command and ends.
+func FavourSpeed() { config.RememberMore() }
+
 // RuleNames returns the names of all rules.
 func RuleNames() []string {
 	names := make([]string, len(rules.All))

@@ -48,6 +48,8 @@ type result struct {
 	premise premise
 	// trees is held only for a root with an open file.
 	trees any
+	// treesForFixes spares a report a second parse.
+	treesForFixes any
 }
 
 type premise struct {
@@ -118,6 +120,8 @@ func (s *Snapshot) fill(ctx context.Context, r *result, p *project.Project) (err
 	}
 	if s.isOpen(loaded.Reads) {
 		r.trees = loaded.Trees()
+	} else if len(r.findings) > 0 && s.reporting.Load() {
+		r.treesForFixes = loaded.Trees()
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
@@ -43,7 +44,9 @@ type Snapshot struct {
 	project func() (*project.Project, error)
 	// layouts remembers the last layout with buffers, so that a keystroke does not rebuild it.
 	layouts *layoutMemo
-	results sync.Map // root directory → *result
+	// reporting is set by Check, whose caller goes on to list the fixes of every finding.
+	reporting atomic.Bool
+	results   sync.Map // root directory → *result
 }
 
 // Open starts to scan a workspace in the background, until ctx ends. It fails for options that cannot be used.

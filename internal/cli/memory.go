@@ -5,11 +5,14 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
 )
 
 // tuneForOneShot trades memory for speed: parsing allocates some 90 times its input, and
 // little of that lives. Near the limit the collector works harder, so a run fits in 2 GiB.
 func tuneForOneShot() {
+	analysis.FavourSpeed()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(mostGCPercent)
 	}
@@ -22,7 +25,7 @@ func tuneForOneShot() {
 // grow to smallHeap all the same, or the collector would run several times a keystroke.
 const (
 	smallHeap      = 56 << 20
-	leastGCPercent = 25
+	leastGCPercent = 50
 	mostGCPercent  = 400
 )
 

@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 )
@@ -10,6 +11,10 @@ import (
 // and a revision answers it from the addresses that it remembers, so a keystroke does not evaluate the old files.
 func (b *Baseline) Intact(now *eval.Deployment, moves *Moves) bool {
 	objects := b.outline()
+	// A move from an address that is still declared fails the plan, which is another rule's finding.
+	if !slices.ContainsFunc(objects, func(object Object) bool { return isGone(now, object, object.Address) }) {
+		return true
+	}
 	for i, outcome := range moves.Replay(Addresses(objects)) {
 		if isGone(now, objects[i], outcome.Address) {
 			return false

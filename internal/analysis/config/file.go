@@ -44,6 +44,9 @@ const (
 
 var recentItems, _ = lru.New[string, *item](recentItemCount)
 
+// RememberMore trades memory for speed, for a process that reads a whole workspace once.
+func RememberMore() { recentItems.Resize(8 * recentItemCount) }
+
 // ParseFile parses a file. It parses only the top-level items that no earlier version had.
 func ParseFile(src *source.File, earlier ...*File) *File {
 	file := &File{Source: src, Body: &Block{Range: src.Range(0, len(src.Text))}}

@@ -18,6 +18,14 @@ var (
 	heredocStart = regexp.MustCompile(`^<<-?([\pL_][\pL\pN_-]*)\r?\n`)
 )
 
+// plainByte holds the bytes that mean nothing to the scanner, in code and in strings alike.
+var plainByte = func() (plain [256]bool) {
+	for c := range plain {
+		plain[c] = !strings.ContainsRune(operatorBytes+"\n\\\"$#,()[]{}", rune(c))
+	}
+	return plain
+}()
+
 // span is one top-level block or argument.
 type span struct {
 	start, end int
@@ -110,6 +118,10 @@ func (s *scanner) item() bool {
 	for s.at < len(s.text) {
 		top := &s.stack[len(s.stack)-1]
 		switch c := s.text[s.at]; {
+		case plainByte[c]:
+			for s.at++; s.at < len(s.text) && plainByte[s.text[s.at]]; {
+				s.at++
+			}
 		case c == '\n':
 			s.at++
 			if len(s.stack) == 1 {

@@ -104,14 +104,7 @@ func (i *Instance) Attr(name string) *term.Term {
 	} else if original != "" {
 		return i.Attr(original).Marked(provided)
 	}
-	return i.attribute(name, provided, func() *term.Term {
-		value := i.computed(name).Marked(provided)
-		// A data source that repeats a setting of its provider does not own it.
-		if !strings.HasSuffix(value.Name, "."+name) {
-			return value
-		}
-		return value.OwnedBy(i)
-	})
+	return i.attribute(name, provided, func() *term.Term { return i.computed(name).Marked(provided).OwnedBy(i) })
 }
 
 // nestedCopy returns an attribute that repeats an argument of a nested block, as a namespace's id does metadata.name.

@@ -23,6 +23,8 @@ var (
 // command returns a git command that the repository's own settings cannot make run or fetch anything.
 func (r *Repo) command(args ...string) *exec.Cmd {
 	settings := []string{"--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+	// By default git maps whole packs, which in a monorepo is more memory than all of ours.
+	settings = append(settings, "-c", "core.packedGitWindowSize=1m", "-c", "core.packedGitLimit=8m", "-c", "core.deltaBaseCacheLimit=8m")
 	cmd := exec.CommandContext(r.ctx, "git", append(settings, args...)...)
 	cmd.Dir = r.dir
 	// Older versions ignore GIT_NO_LAZY_FETCH; an empty list of protocols stops those too.

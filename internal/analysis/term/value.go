@@ -118,8 +118,11 @@ func (t *Term) WholeNumber() (int, bool) {
 
 // AsBool returns a known bool, or a string that holds one. The term may be nil.
 func (t *Term) AsBool() (value, ok bool) {
-	if t == nil || t.Kind != Scalar || t.value.Type() == cty.Number {
+	if t == nil || t.Kind != Scalar || t.whole {
 		return false, false
+	}
+	if t.Equal(True) || t.Equal(False) {
+		return t.Equal(True), true
 	}
 	switch text, _ := t.AsString(); text {
 	case "true", "1":

@@ -30,12 +30,10 @@ func (p printer) reference(t *term.Term) string {
 		return p.unreachable(t)
 	}
 	attribute := t.Name[strings.LastIndexByte(t.Name, '.')+1:]
-	if owner.Decl.Step.Mode == address.Data && owner.Scope.Call != nil {
-		// The root can ask the provider for a setting just as the module does.
-		for _, source := range catalog.SettingSources() {
-			if source.DataSource == owner.Decl.Step.Type && t.Equal(owner.Provider().Setting(source.Setting)) {
-				return p.print(p.lookUp(owner.Provider(), source.Setting))
-			}
+	// A provider's setting bears no attribute's name, and the root can ask for it just as a module does.
+	for _, source := range catalog.SettingSources() {
+		if owner.Decl.Step.Mode == address.Data && source.DataSource == owner.Decl.Step.Type && t.Equal(owner.Provider().Setting(source.Setting)) {
+			return p.print(p.lookUp(owner.Provider(), source.Setting))
 		}
 	}
 	p.noteParents(t)
