@@ -9,12 +9,15 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 )
 
+// Above this, fresh pages cost more than the collections that they save.
+const oneShotGCPercent = 250
+
 // tuneForOneShot trades memory for speed: parsing allocates some 90 times its input, and
 // little of that lives. Near the limit the collector works harder, so a run fits in 2 GiB.
 func tuneForOneShot() {
 	analysis.FavourSpeed()
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(mostGCPercent)
+		debug.SetGCPercent(oneShotGCPercent)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(1 << 30)
