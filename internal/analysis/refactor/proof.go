@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -169,6 +171,13 @@ func RequireWhole(tree *source.Tree, module *config.Module) error {
 		if len(file.Problems) > 0 {
 			return Refuse("%s does not load, and may hold something that has to change too. Mend it first: %s",
 				tree.Where(file.Problems[0].Range), file.Problems[0].Message)
+		}
+	}
+	for _, decl := range module.Decls {
+		for _, label := range decl.Labels {
+			if !hclsyntax.ValidIdentifier(label) {
+				return Refuse("the label %q at %s is no valid name, so no address can refer to its block. Mend it first", label, tree.Where(decl.Header))
+			}
 		}
 	}
 	return nil
