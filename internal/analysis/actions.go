@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // The results of an edit.
@@ -36,22 +36,6 @@ type Action struct {
 	offer refactor.Action
 }
 
-// fixers pair each rule with the refactorings that fix its findings, the best first.
-// A finding of another rule gets nil from each.
-var fixers = []func(*project.Project, Finding) []refactor.Action{
-	forEachFixes,
-	moveFixes,
-	importFixes,
-	fileReadFixes,
-	collisionFixes,
-}
-
-// offers are the refactorings of a top-level block that need no finding.
-var offers = []func(*project.Project, *config.Module, *config.Block) []refactor.Action{
-	forEachOffers,
-	importOffers,
-}
-
 // Fixes returns the actions that fix a finding.
 func (s *Snapshot) Fixes(ctx context.Context, finding Finding) []Action {
 	p, err := s.indexed(ctx)
@@ -64,10 +48,14 @@ func (s *Snapshot) Fixes(ctx context.Context, finding Finding) []Action {
 
 func fixesOf(p *project.Project, finding Finding) (actions []Action, err error) {
 	defer recoverTo(&err)
-	for _, fixer := range fixers {
-		actions = appendActions(actions, &finding, fixer(p, finding))
+	return appendFixes(nil, p, finding), nil
+}
+
+func appendFixes(actions []Action, p *project.Project, finding Finding) []Action {
+	if fix := lookUp(finding.Rule).fix; fix != nil {
+		return appendActions(actions, &finding, fix(p, finding))
 	}
-	return actions, nil
+	return actions
 }
 
 func appendActions(actions []Action, finding *Finding, offered []refactor.Action) []Action {
@@ -95,9 +83,7 @@ func (s *Snapshot) Actions(ctx context.Context, at source.Range) (actions []Acti
 		return nil, err
 	}
 	for _, finding := range findings {
-		for _, fixer := range fixers {
-			actions = appendActions(actions, &finding, fixer(p, finding))
-		}
+		actions = appendFixes(actions, p, finding)
 	}
 	for i := 0; block != nil && i < len(offers); i++ {
 		actions = appendActions(actions, nil, offers[i](p, module, block))

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // Stats count what was analysed.

@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/describe"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // Description is what is known of a block or value. Its strings are plain text from the user's files.
@@ -73,7 +73,7 @@ func (s *Snapshot) Baseline(ctx context.Context, path string) (label string, err
 	if roots := p.RootsReading(path); len(roots) > 0 {
 		for _, d := range p.Load(roots[0]).Deployments {
 			for _, found := range d.Baselines() {
-				if found.Kind != baseline.Files && !slices.Contains(labels, found.Label) {
+				if found.Kind != plan.Files && !slices.Contains(labels, found.Label) {
 					labels = append(labels, found.Label)
 				}
 			}

@@ -6,19 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/describe"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Explain describes a rule, a resource type, or a block or value of the module in dir, as plain text.
 func (s *Snapshot) Explain(ctx context.Context, dir, typed string) (text string, err error) {
 	defer recoverTo(&err)
-	if rule := rules.Lookup(typed); rule != nil {
+	if rule := lookUp(typed).rule; rule != nil {
 		return describe.Rule(rule), nil
 	}
 	if !strings.Contains(typed, ".") {
@@ -43,7 +42,7 @@ func (s *Snapshot) explainType(name string) (string, error) {
 	if s.disk.settingsErr != nil {
 		return "", s.disk.settingsErr
 	}
-	types := s.disk.settings.Catalog
+	types := s.disk.catalog
 	if facts := types.Lookup(name); facts != nil {
 		return describe.Type(facts), nil
 	}

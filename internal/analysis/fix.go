@@ -9,7 +9,8 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/settings"
 )
 
 // fixRun applies fixes one after another, each to the scratch snapshot that the last one left.
@@ -40,7 +41,7 @@ func attemptOf(f Finding) attempt {
 // The notes say what was applied, and what was left.
 func (s *Snapshot) Fix(ctx context.Context, ruleNames []string, unsafe bool) (*Change, error) {
 	for _, name := range ruleNames {
-		if err := checkRuleName(name); err != nil {
+		if err := settings.Rules(RuleNames()).Check(name); err != nil {
 			return nil, err
 		}
 	}

@@ -2,13 +2,10 @@ package analysis
 
 import (
 	"context"
-	"path/filepath"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/foreach"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
 // ForEachOptions are the choices of a conversion.
@@ -23,16 +20,4 @@ func (s *Snapshot) ForEach(ctx context.Context, dir, typed string, options ForEa
 		}
 		return foreach.Convert(p, module, decl, options)
 	})
-}
-
-func forEachFixes(p *project.Project, finding Finding) []refactor.Action {
-	if finding.Rule != rules.IndexShift.Name {
-		return nil
-	}
-	module := p.Module(filepath.Dir(finding.Range.File.Path))
-	return foreach.Actions(p, module, module.DeclAt(finding.Range))
-}
-
-func forEachOffers(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
-	return foreach.Actions(p, module, module.DeclAt(block.Range))
 }

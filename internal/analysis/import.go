@@ -3,12 +3,11 @@ package analysis
 import (
 	"context"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/imports"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // ImportOptions say what to import: Addresses, All, or what a Log names.
@@ -58,12 +57,4 @@ func (o ImportOptions) source() (imports.Source, error) {
 		return imports.IfExists{}, nil
 	}
 	return imports.Computed{}, nil
-}
-
-func importFixes(p *project.Project, finding Finding) []refactor.Action {
-	return imports.Fixes(p, finding)
-}
-
-func importOffers(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
-	return imports.Offers(p, module, block)
 }

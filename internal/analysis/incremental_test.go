@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/testtool"
 )
 

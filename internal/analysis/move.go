@@ -4,12 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/rename"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // Move renames from if it is one block or local that is declared in the module in dir.
@@ -54,18 +53,6 @@ func checkRename(from, to address.Address) error {
 		return refactor.Refuse("%s is still declared, and a rename keeps a block in its module. Move the block to %s by hand, then run this again", from, to)
 	case from.Last().Mode != to.Last().Mode || from.Last().Type != to.Last().Type:
 		return refactor.Refuse("%s is still declared, and a rename cannot change its type to that of %s", from, to)
-	}
-	return nil
-}
-
-func moveFixes(p *project.Project, finding Finding) []refactor.Action {
-	switch finding.Rule {
-	case rules.MovedMissing.Name:
-		return move.Missing(p, finding)
-	case rules.MovedInvalid.Name:
-		return move.Invalid(p, finding)
-	case rules.SharedObjectDeleted.Name:
-		return move.Forget(p, finding)
 	}
 	return nil
 }

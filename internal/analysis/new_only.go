@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
@@ -75,7 +75,7 @@ func (s *Snapshot) newFindings(ctx context.Context, now *ledger, note func(strin
 }
 
 // ledgerAt returns the results in a revision. It analyses only the roots that differ and have something to compare.
-func (s *Snapshot) ledgerAt(ctx context.Context, p *project.Project, revision *baseline.Revision, now *ledger) (*ledger, error) {
+func (s *Snapshot) ledgerAt(ctx context.Context, p *project.Project, revision *plan.Revision, now *ledger) (*ledger, error) {
 	then := *p
 	then.Tree, then.Baselines = revision.Tree, nil
 	results := slices.Collect(maps.Values(now.results))

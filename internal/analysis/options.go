@@ -6,12 +6,11 @@ import (
 	"path/filepath"
 	"runtime/debug"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/settings"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/state"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/settings"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/state"
 )
 
 // Input is one --var (Name and Value) or --var-file (File, absolute). Later ones win.
@@ -53,32 +52,13 @@ func WorkspaceOf(dir string) string {
 // FavourSpeed trades memory for speed, for a process that runs one command and ends.
 func FavourSpeed() { config.RememberMore() }
 
-// RuleNames returns the names of all rules.
-func RuleNames() []string {
-	names := make([]string, len(rules.All))
-	for i, rule := range rules.All {
-		names[i] = rule.Name
-	}
-	return names
-}
-
-// RuleSummary says in one line what a rule reports. It is empty for an unknown rule.
-func RuleSummary(name string) string {
-	if rule := rules.Lookup(name); rule != nil {
-		return rule.Summary
-	}
-	return ""
-}
-
-func checkRuleName(name string) error { return settings.CheckRule(name) }
-
 func (w *workspace) checkOptions(tree *source.Tree) error {
 	o := w.options
 	if err := settings.CheckDialect(o.Dialect); err != nil {
 		return err
 	}
 	for name, severity := range o.Severities {
-		if err := settings.CheckSeverity(name, severity); err != nil {
+		if err := settings.Rules(RuleNames()).CheckSeverity(name, severity); err != nil {
 			return err
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // The types of a finding.
@@ -104,7 +104,7 @@ func (s *Snapshot) fill(ctx context.Context, r *result, p *project.Project) (err
 	}
 	loaded := p.Load(r.root)
 	r.reads = loaded.Reads
-	pass, err := rules.Run(ctx, loaded)
+	pass, err := rules.Run(ctx, loaded, Rules())
 	if err != nil {
 		return err
 	}

@@ -6,23 +6,26 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/settings"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/settings"
 )
 
 // scan is what is known of one state of the disk.
 type scan struct {
-	// settings are the defaults if settingsErr is set.
+	// settings and catalog are the defaults if settingsErr is set.
 	settings    *settings.Settings
+	catalog     *catalog.Catalog
 	settingsErr error
 
 	// The fields below are set once done is closed.
 	done      chan struct{}
 	layout    *layout.Layout
-	baselines *baseline.Finder
+	baselines *plan.Finder
 	// unitRoots are the roots that the Terragrunt units in scope deploy.
 	unitRoots []string
 	err       error
@@ -63,7 +66,11 @@ func (w *workspace) rescan(last *scan, disk *source.Tree, paths []string) *scan 
 // inBackground reads the settings at once, since even the first answer needs them.
 func (w *workspace) inBackground(disk *source.Tree, read func(*settings.Settings) (*layout.Layout, error)) *scan {
 	s := &scan{done: make(chan struct{})}
-	s.settings, s.settingsErr = settings.Load(disk)
+	var declared identity.DeclaredTypes
+	if s.settings, s.settingsErr = settings.Load(disk, settings.Vocabulary{Rules: RuleNames(), ResourceType: declared.Read}); s.settingsErr != nil {
+		declared = nil
+	}
+	s.catalog = catalog.Builtin().With(declared)
 	go func() {
 		defer close(s.done)
 		defer recoverTo(&s.err)
@@ -75,7 +82,7 @@ func (w *workspace) inBackground(disk *source.Tree, read func(*settings.Settings
 		if options.State != nil {
 			options.StateRoot, s.err = w.stateRoot(s.layout)
 		}
-		s.baselines = baseline.NewFinder(w.repo, disk, options)
+		s.baselines = plan.NewFinder(w.repo, disk, options)
 		s.baselines.Revisions()
 	}()
 	return s

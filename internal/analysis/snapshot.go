@@ -13,13 +13,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/gitrepo"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gitrepo"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // workspace is what all snapshots from one Open share.
@@ -27,7 +27,7 @@ type workspace struct {
 	// life ends background work.
 	life     context.Context
 	options  Options
-	baseline baseline.Options
+	baseline plan.Options
 	repo     *gitrepo.Repo
 	loader   *config.Loader
 	// shown holds the findings that were last published for each path.
@@ -122,7 +122,7 @@ func (s *Snapshot) buildProject() (*project.Project, error) {
 
 // provisional returns a project without what the scan finds.
 func (s *Snapshot) provisional() *project.Project {
-	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: s.disk.settings.Catalog}
+	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: s.disk.catalog}
 }
 
 // settled is indexed for what must not go on with default settings in place of the user's: a check or an edit.

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // Listener hears what an Update finds. Each function may be nil. They are called one at a time.

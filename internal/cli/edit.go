@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/cli/save"
 	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
 	"github.com/tfls-ext/tfls-ext/internal/plain"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // countedConfig is a random configuration with a block, terraform_data.x or module.x, that counts over a list.

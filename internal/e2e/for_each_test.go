@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/testtool"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/testtool"
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/testtool"
 )
@@ -25,7 +26,7 @@ const (
 func TestRulePages(t *testing.T) {
 	dir := filepath.Join(repository, "docs", "rules")
 	pages := map[string]string{"README.md": ruleIndex()}
-	for _, rule := range rules.All {
+	for _, rule := range analysis.Rules() {
 		pages[rule.Name+".md"] = rulePage(rule)
 	}
 	if *update {
@@ -48,7 +49,7 @@ func TestRulePages(t *testing.T) {
 
 func ruleIndex() string {
 	page := generated + "# Rules\n\n| Rule | Reports |\n|---|---|\n"
-	for _, rule := range rules.All {
+	for _, rule := range analysis.Rules() {
 		page += fmt.Sprintf("| [`%s`](%[1]s.md) | %s |\n", rule.Name, rule.Summary)
 	}
 	return page + `
@@ -70,7 +71,7 @@ func rulePage(rule *rules.Rule) string {
 
 func TestRuleExamples(t *testing.T) {
 	t.Parallel()
-	for _, rule := range rules.All {
+	for _, rule := range analysis.Rules() {
 		t.Run(rule.Name, func(t *testing.T) {
 			t.Parallel()
 			if slices.Contains([]string{rule.Summary, rule.Doc, rule.Avoid, rule.Prefer}, "") {

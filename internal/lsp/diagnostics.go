@@ -6,7 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 var severities = map[analysis.Severity]protocol.DiagnosticSeverity{

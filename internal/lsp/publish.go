@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/lsp/watch"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 

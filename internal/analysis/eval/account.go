@@ -3,7 +3,7 @@ package eval
 import (
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 )
 
 // settingsAccount returns the account that the deployment's settings give the configuration, or nil.

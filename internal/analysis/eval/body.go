@@ -7,9 +7,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Body is a block with the values that its expressions see: that of an instance or a provider,

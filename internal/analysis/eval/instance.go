@@ -3,9 +3,9 @@ package eval
 import (
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Instance is one instance of a resource, data source or module call.
@@ -126,11 +126,9 @@ func (i *Instance) copied(name string) string {
 		return "input"
 	}
 	// A data source's id often differs from that of the resource, unless it is looked up by the same argument.
-	if facts := i.Scope.Deployment.Catalog.Lookup(i.Decl.Step.Type); facts != nil {
-		original := facts.Copies[name]
-		if i.Decl.Step.Mode == address.Managed || original == "zone_id" || i.Source(original) != nil {
-			return original
-		}
+	original := i.Scope.Deployment.Types.CopiedFrom(i.Decl.Step.Type, name)
+	if i.Decl.Step.Mode == address.Managed || original == "zone_id" || i.Source(original) != nil {
+		return original
 	}
 	return ""
 }

@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // Limits on the tree of module calls.
@@ -25,10 +24,10 @@ const (
 
 // Config is a root with all the modules that it loads.
 type Config struct {
-	Root    *layout.Root
-	Tree    *source.Tree
-	Catalog *catalog.Catalog
-	Top     *Node
+	*layout.Root
+	Tree  *source.Tree
+	Types Types
+	Top   *Node
 	// Modules holds each module once.
 	Modules []*config.Module
 	// NotInstalled are the calls that we cannot see into.
@@ -60,8 +59,8 @@ type Node struct {
 type installation struct{ Key, Source, Dir string }
 
 // Load loads a root and the modules that it calls.
-func Load(tree *source.Tree, loader *config.Loader, types *catalog.Catalog, root *layout.Root) *Config {
-	c := &Config{Root: root, Tree: tree, Catalog: types, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
+func Load(tree *source.Tree, loader *config.Loader, types Types, root *layout.Root) *Config {
+	c := &Config{Root: root, Tree: tree, Types: types, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
 	c.Top = &Node{Module: c.module(root.Dir)}
 	c.loadChildren(c.Top)
 	return c

@@ -5,7 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 )
 
 var operatorNames = map[*hclsyntax.Operation]string{

@@ -7,8 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/funcs"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/funcs"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // maxUnitFiles bounds the files that one unit reads, and so ends any cycle among them.

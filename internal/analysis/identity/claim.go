@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 )
 
 // Claim is the object that an instance stands for.
@@ -38,7 +38,7 @@ type Part struct {
 
 // Of returns the claim of a managed resource instance. If there is none, why says so in a phrase.
 func Of(instance *eval.Instance) (claim *Claim, why string) {
-	facts := instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)
+	facts := FactsOf(instance)
 	switch {
 	case facts == nil:
 		return nil, "the catalogue does not know its type"

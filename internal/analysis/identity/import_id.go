@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 )
 
 // ImportID returns the ID by which an instance's object is imported, given that the instance exists
@@ -29,7 +29,7 @@ const maxParents = 8
 
 // ImportID is the function of that name, with the speller's settings.
 func (s Speller) ImportID(instance *eval.Instance) (id *term.Term, why string) {
-	facts := instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)
+	facts := FactsOf(instance)
 	if why := NoImportID(facts); why != "" {
 		return nil, why
 	}
@@ -56,7 +56,7 @@ func NoImportID(facts *catalog.Type) string {
 
 // OwnRegion returns the region that an instance sets for itself, or null.
 func OwnRegion(instance *eval.Instance) *term.Term {
-	facts := instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)
+	facts := FactsOf(instance)
 	if facts == nil || !facts.OwnRegion {
 		return term.Null
 	}
@@ -75,7 +75,7 @@ func WithRegion(instance *eval.Instance, id *term.Term) *term.Term {
 
 // Fill returns a template with the values of an instance whose type the catalogue knows.
 func (s Speller) Fill(instance *eval.Instance, template catalog.Template) (text *term.Term, why string) {
-	f := filling{s, instance, instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)}
+	f := filling{s, instance, FactsOf(instance)}
 	text, why = f.join(template, instance.Guard)
 	if text != nil && text.Kind == term.Error {
 		return nil, "its ID fails: " + text.Name
@@ -85,7 +85,7 @@ func (s Speller) Fill(instance *eval.Instance, template catalog.Template) (text 
 
 // IsNamed returns the condition under which an instance sets all the arguments that a template needs.
 func IsNamed(instance *eval.Instance, template catalog.Template) *term.Term {
-	f := filling{instance: instance, facts: instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)}
+	f := filling{instance: instance, facts: FactsOf(instance)}
 	named := term.True
 	for _, segment := range template {
 		if segment.Arg != "" {
@@ -172,7 +172,7 @@ func (f filling) spelled(segment catalog.Segment, value *term.Term) *term.Term {
 	if !ok || f.depth >= maxParents || !value.Has(term.FromResource) {
 		return filtered(segment.Filter, value)
 	}
-	facts := parent.Scope.Deployment.Catalog.Lookup(parent.Decl.Step.Type)
+	facts := FactsOf(parent)
 	if NoImportID(facts) != "" {
 		return filtered(segment.Filter, value)
 	}

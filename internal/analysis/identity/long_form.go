@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // impliedAccount is the key in Claim.implied of a subscription that an ID names. No argument has that path.
@@ -47,10 +47,6 @@ func ownerOf(value *term.Term, attributes ...string) *eval.Instance {
 		return nil
 	}
 	return owner
-}
-
-func factsOf(instance *eval.Instance) *catalog.Type {
-	return instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)
 }
 
 // split cuts a string at each separator in its known text. An unknown piece stays within its field.
@@ -101,7 +97,7 @@ func (c *Claim) isHome(account, region *term.Term) bool {
 
 // namesOf returns the fields that end the ARN of another block.
 func (c *Claim) namesOf(owner *eval.Instance, spec catalog.Part) []*term.Term {
-	facts := factsOf(owner)
+	facts := FactsOf(owner)
 	if facts == nil || !c.isHome(owner.Provider().Setting("account"), Setting(owner, facts, "region")) {
 		return nil
 	}
@@ -185,7 +181,7 @@ func (c *Claim) firstPart(paths []string) string {
 
 // readGoogleOwner takes the parts from the key of the resource whose id or self_link is given.
 func (c *Claim) readGoogleOwner(spec catalog.Part, owner *eval.Instance) {
-	facts := factsOf(owner)
+	facts := FactsOf(owner)
 	if facts == nil || len(facts.Key) == 0 || owner == c.Instance {
 		return
 	}

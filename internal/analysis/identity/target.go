@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // Target is an object that one side of an ownership pair acts on.
@@ -26,10 +26,10 @@ const maxTargets = 256
 
 // Targets returns the objects that the owner or the rival of a pair acts on.
 func Targets(instance *eval.Instance, pair *catalog.Ownership) []Target {
-	types, unknown := instance.Scope.Deployment.Catalog, &catalog.Type{}
+	types, unknown := CatalogOf(instance.Scope.Deployment.Config), &catalog.Type{}
 	owner, rival := cmp.Or(types.Lookup(pair.Owner), unknown), cmp.Or(types.Lookup(pair.Rival), unknown)
 	isOwner := instance.Decl.Step.Type == pair.Owner
-	c := &Claim{Type: cmp.Or(factsOf(instance), unknown), Instance: instance, Guard: instance.Guard}
+	c := &Claim{Type: cmp.Or(FactsOf(instance), unknown), Instance: instance, Guard: instance.Guard}
 	c.readLongForms()
 	targets, scope := []Target{{term.Null, instance.Guard, true}}, rival.Scope
 	for _, link := range pair.LinksIn(types) {
@@ -130,7 +130,7 @@ func cannotName(written *term.Term, resource *eval.Instance) bool {
 	name, path := resource.Arg("name"), split(written, "/")
 	if name.IsNull() {
 		// Nobody can write out a name that is yet to be generated.
-		return written.Known() && resource.Decl.Attr("name_prefix") == nil && factsOf(resource) != nil && factsOf(resource).Part("name") != nil
+		return written.Known() && resource.Decl.Attr("name_prefix") == nil && FactsOf(resource) != nil && FactsOf(resource).Part("name") != nil
 	}
 	return term.Differ(path[len(path)-1], name)
 }

@@ -3,7 +3,7 @@ package identity
 import (
 	"regexp"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 )
 
 // universalID matches the IDs that mean one thing in every account: ARNs, URLs, IDs that AWS

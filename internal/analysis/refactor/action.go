@@ -5,7 +5,10 @@ package refactor
 import (
 	"fmt"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // Refusal is the error of an edit that would not be safe. It names the cause and the way forward.
@@ -37,6 +40,12 @@ type Action struct {
 	Refusal string
 	Propose func() (*Proposal, error)
 }
+
+// Fix returns the actions that mend a finding of one rule, the best first.
+type Fix func(*project.Project, rules.Finding) []Action
+
+// Offer returns the actions that a top-level block invites without a finding.
+type Offer func(*project.Project, *config.Module, *config.Block) []Action
 
 // Refused returns an action that only says why it cannot be done.
 func Refused(title string, reason error) Action {

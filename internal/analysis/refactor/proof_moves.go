@@ -3,11 +3,11 @@ package refactor
 import (
 	"maps"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // checkMoves checks the moved blocks themselves, and then what they do to each baseline.
@@ -18,7 +18,7 @@ func (t *trial) checkMoves() error {
 	}
 	for _, problem := range t.after.Moves().Problems() {
 		if known[problem.Kind]--; known[problem.Kind] < 0 {
-			return t.refuse("the move from %s to %s would not be valid: %s", problem.From, problem.To, baseline.Fault(problem.Kind))
+			return t.refuse("the move from %s to %s would not be valid: %s", problem.From, problem.To, plan.Fault(problem.Kind))
 		}
 	}
 	if !t.variant.Replay || t.intent.NeverApplied {
@@ -36,11 +36,11 @@ func (t *trial) checkMoves() error {
 	return nil
 }
 
-func (t *trial) replay(b *baseline.Baseline) error {
+func (t *trial) replay(b *plan.Baseline) error {
 	options := t.variant.Options
 	options.Rename = t.after.Moves().Follow
 	objects := b.Objects(options)
-	addresses := baseline.Addresses(objects)
+	addresses := plan.Addresses(objects)
 	was, is := t.before.Moves().Replay(addresses), t.after.Moves().Replay(addresses)
 	occupied := map[string]bool{}
 	for _, outcome := range is {
@@ -51,7 +51,7 @@ func (t *trial) replay(b *baseline.Baseline) error {
 			return t.refuse("OpenTofu would reject the moves of %s as ambiguous", object.Address)
 		}
 		if is[i].Blocked && !was[i].Blocked {
-			if t.intent.MayBlock && b.Kind != baseline.State {
+			if t.intent.MayBlock && b.Kind != plan.State {
 				continue
 			}
 			return t.refuse("%s would be destroyed, since %s also holds an object for %s", object.Address, b.Label, is[i].BlockedAt)
@@ -69,13 +69,13 @@ func (t *trial) replay(b *baseline.Baseline) error {
 }
 
 // checkKept requires that an object stays with the instance that manages it before the edit.
-func (t *trial) checkKept(b *baseline.Baseline, object baseline.Object, was, is moves.Outcome) error {
-	manager := baseline.Holder(t.before.Deployment, was.Address)
+func (t *trial) checkKept(b *plan.Baseline, object plan.Object, was, is moves.Outcome) error {
+	manager := plan.Holder(t.before.Deployment, was.Address)
 	if manager == nil || was.Blocked || t.intent.forgets(manager) || (t.intent.Drops != nil && t.intent.Drops(manager)) {
 		return nil
 	}
 	verdict := object.Compare(t.before.Claim(manager))
-	if verdict == baseline.Different || (t.intent.Rekeys && !b.Unchanged && verdict != baseline.Same && !sameArguments(object.Instance, manager)) {
+	if verdict == plan.Different || (t.intent.Rekeys && !b.Unchanged && verdict != plan.Same && !sameArguments(object.Instance, manager)) {
 		return nil
 	}
 	if want := t.relocate(was.Address); !is.Address.Equal(want) {
@@ -85,21 +85,21 @@ func (t *trial) checkKept(b *baseline.Baseline, object baseline.Object, was, is 
 }
 
 // checkLanding requires that an object which the edit moves does not go to one instance while another claims it.
-func (t *trial) checkLanding(b *baseline.Baseline, object baseline.Object, at address.Address, occupied map[string]bool) error {
+func (t *trial) checkLanding(b *plan.Baseline, object plan.Object, at address.Address, occupied map[string]bool) error {
 	group := t.after.Group(at)
 	if group == nil {
 		return nil
 	}
 	claims := func(instance *eval.Instance) bool {
 		verdict := object.Compare(t.after.Claim(instance))
-		return verdict == baseline.Same || (verdict == baseline.Undecided && sameArguments(object.Instance, instance))
+		return verdict == plan.Same || (verdict == plan.Undecided && sameArguments(object.Instance, instance))
 	}
 	landed := group.Instance(at.Last().Key)
 	if landed != nil && claims(landed) {
 		return nil
 	}
 	for _, rival := range group.Instances {
-		swapped := landed != nil && object.Compare(t.after.Claim(rival)) == baseline.Same
+		swapped := landed != nil && object.Compare(t.after.Claim(rival)) == plan.Same
 		if rival != landed && (swapped || !occupied[rival.Address().String()]) && claims(rival) {
 			return t.refuse("the object that %s has at %s would go to %s, while %s claims it", b.Label, object.Address, at, rival.Address())
 		}

@@ -3,7 +3,7 @@ package refactor
 import (
 	"fmt"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // RequireVersion checks that a feature, named as in "An import block", can be used in these modules.

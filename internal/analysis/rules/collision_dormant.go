@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // dormantClaims returns the claims of a module's own blocks with its variables unknown, for the types
@@ -30,9 +30,9 @@ func dormantClaims(d *project.Deployment) []*identity.Claim {
 func dormantPeers(d *project.Deployment) []*config.Decl {
 	var decls []*config.Decl
 	count, dormant := map[string]int{}, map[string]bool{}
-	namespace := func(decl *config.Decl) string { return d.Catalog.Lookup(decl.Step.Type).Namespace }
+	namespace := func(decl *config.Decl) string { return d.Owner.Catalog.Lookup(decl.Step.Type).Namespace }
 	for _, decl := range d.Scope.Module.Decls {
-		if facts := d.Catalog.Lookup(decl.Step.Type); decl.Step.Mode == address.Managed && facts != nil && !facts.NoKey {
+		if facts := d.Owner.Catalog.Lookup(decl.Step.Type); decl.Step.Mode == address.Managed && facts != nil && !facts.NoKey {
 			decls = append(decls, decl)
 			count[facts.Namespace]++
 			if group := d.Scope.Group(decl); len(group.Instances) == 0 && group.Repeat.Origin().Defaults != 0 {

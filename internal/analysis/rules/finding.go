@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // Severity is error where the next plan or apply goes wrong, warning for a hazard, and info for tidying.
@@ -45,6 +45,16 @@ type Finding struct {
 	Topic string
 	// Details are plain data for the fixes, in a type that the rule defines. Merging joins them.
 	Details []any
+}
+
+// DetailOf returns a finding's first detail of one type.
+func DetailOf[T any](f Finding) (detail T, ok bool) {
+	for _, candidate := range f.Details {
+		if detail, ok = candidate.(T); ok {
+			break
+		}
+	}
+	return detail, ok
 }
 
 // concluder is a detail that adds to the message what shows only in the details of all deployments together.

@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // childImportsSince is the version of Terraform that is reported to follow import blocks in called modules.
@@ -13,7 +13,7 @@ const childImportsSince = "1.16.0"
 
 func reportChildImports(p *Pass) {
 	// A test may well call a root as a module.
-	if p.Root.Root.Example {
+	if p.Example {
 		return
 	}
 	for node := range p.Top.All() {
@@ -33,7 +33,7 @@ func reportChildImports(p *Pass) {
 func childImportOutcome(p *Pass) (Severity, string) {
 	const older = "reject it, or ignore it and create the resource"
 	switch versions := config.RequiredVersions(p.Modules...); {
-	case p.Root.Root.OpenTofu:
+	case p.OpenTofu:
 		return Error, "OpenTofu rejects it"
 	case !versions.Permits("0.0.0", childImportsSince):
 		return "", ""

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // ImportInvalid reports an import block that fails the plan, is ignored, or takes the wrong object.
@@ -98,7 +98,7 @@ func runImportInvalid(p *Pass) {
 		}
 	}
 	for _, block := range blocks {
-		if !unfinished[block] && len(p.Root.Root.Others) == 0 && len(p.Deployments) > 0 {
+		if !unfinished[block] && len(p.Others) == 0 && len(p.Deployments) > 0 {
 			reportImportDone(p, block)
 		}
 	}

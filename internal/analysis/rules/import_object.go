@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 )
 
 // checkSharedObjects reports one object that is imported to two addresses.
@@ -38,7 +38,7 @@ func (c *importCheck) checkSharedObjects(imports []project.Import) {
 
 // importedObject returns what is equal for imports of one object: the type, the ID, and where the ID is looked up.
 func importedObject(instance *eval.Instance, id *term.Term) *term.Term {
-	provider, facts := instance.Provider(), instance.Scope.Deployment.Catalog.Lookup(instance.Decl.Step.Type)
+	provider, facts := instance.Provider(), identity.FactsOf(instance)
 	if facts == nil {
 		// Nothing says what sets the provider's configurations apart, so only the same one counts.
 		return term.NewTuple(term.String(instance.Decl.Step.Type), id, term.String(provider.Scope.Address().String()+provider.Ref), provider.Setting("account"), instance.Arg("region"))

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // KeyAdvice says which kind of key the instances of a block have.

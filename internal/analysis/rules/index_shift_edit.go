@@ -7,17 +7,17 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // histories replays each baseline once for all blocks.
-type histories map[*baseline.Baseline]*history
+type histories map[*plan.Baseline]*history
 
 type history struct {
 	// old is nil for a state.
@@ -51,7 +51,7 @@ func (h hazard) shift(known histories) (Finding, bool) {
 			if len(scope.Group(h.Decl).Instances) == 0 || h.sameList(known[b].old, scope) {
 				continue
 			}
-			if addresses, moves := h.shifted(known[b].applied(), scope, b.Kind == baseline.State); len(moves) > 0 {
+			if addresses, moves := h.shifted(known[b].applied(), scope, b.Kind == plan.State); len(moves) > 0 {
 				finding := Finding{
 					Severity: Error, Range: h.Decl.Attr("count").Range, Addresses: addresses, Mutual: true,
 					Message: fmt.Sprintf("%s has been edited since %s, so %s of %s will shift, and be changed or replaced: %s. Convert it to for_each before you apply.",

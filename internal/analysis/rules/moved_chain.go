@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 )
 
 // arrivals is the detail of a moved-missing finding: the sources of each destination, both as
@@ -19,11 +19,11 @@ type arrival struct {
 	recorded bool
 }
 
-func arrivalsOf(d *project.Deployment, fates []*baseline.Fate) arrivals {
+func arrivalsOf(d *project.Deployment, fates []*plan.Fate) arrivals {
 	found := arrivals{}
 	for _, fate := range fates {
 		from, to := fate.MovedCall()
-		shared := baseline.SharedModules(from, to)
+		shared := plan.SharedModules(from, to)
 		from, to, module := from[shared:], to[shared:], to[:shared].Static()
 		if from.Static().Equal(to.Static()) {
 			continue

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // MovedInvalid reports moved blocks that fail the plan, or silently miss.
@@ -121,7 +121,7 @@ func moveFault(d *project.Deployment, problem moves.Problem, others string) stri
 		return fmt.Sprintf("misses: %s has %s, so there is no instance %s. The plan passes, and destroys the object that was to be moved.",
 			block, repetition(d.Top.Find(block.Parent()).Module.Decl(block.Last()).Repeat()), problem.At)
 	}
-	return "fails the plan: " + baseline.Fault(problem.Kind) + "."
+	return "fails the plan: " + plan.Fault(problem.Kind) + "."
 }
 
 // faultyEnds returns the static addresses that the invalid moved blocks of a deployment name.
@@ -138,7 +138,7 @@ func faultyEnds(d *project.Deployment) []address.Address {
 				continue
 			}
 			for _, attr := range block.Attrs {
-				named, _ := baseline.Alternatives(attr)
+				named, _ := plan.Alternatives(attr)
 				for _, at := range named {
 					ends = append(ends, node.Path.Join(at.Static()...))
 				}

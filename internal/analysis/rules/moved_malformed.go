@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // MalformedMove is the topic of a moved-invalid finding on a block that Terraform cannot read.
@@ -20,7 +20,7 @@ func reportMalformedMoves(p *Pass) {
 		}
 		seen[node.Module] = true
 		for _, block := range node.Module.Moved {
-			if place, fault := malformation(block, p.Root.Root.OpenTofu); fault != "" {
+			if place, fault := malformation(block, p.OpenTofu); fault != "" {
 				p.Report(nil, Finding{
 					Severity: Error, Range: place, Topic: MalformedMove, Addresses: namedIn(block),
 					Message: "This moved block fails the plan: " + fault,
@@ -33,7 +33,7 @@ func reportMalformedMoves(p *Pass) {
 func namedIn(block *config.Block) []string {
 	var names []string
 	for _, attr := range block.Attrs {
-		named, _ := baseline.Alternatives(attr)
+		named, _ := plan.Alternatives(attr)
 		for _, at := range named {
 			names = append(names, at.String())
 		}
@@ -63,7 +63,7 @@ func malformation(block *config.Block, openTofu bool) (place source.Range, fault
 		}
 		if _, err := attr.Address(); err != nil {
 			fault = fmt.Sprintf("in %s, %v.", name, err)
-			if named, all := baseline.Alternatives(attr); all && len(named) > 1 && name == "from" {
+			if named, all := plan.Alternatives(attr); all && len(named) > 1 && name == "from" {
 				fault += " A chain of moves serves every source. " + WhoWins(named[len(named)-1].String(), len(named))
 			}
 			return attr.Range, fault

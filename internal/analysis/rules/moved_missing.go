@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // MovedMissing reports an object that has lost its address while a new address claims it.
@@ -63,18 +63,18 @@ const (
 
 // eachChangedBaseline calls report with the objects that each baseline loses.
 // Those that an invalid moved block concerns are left to the rule for that.
-func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *baseline.Baseline, []*baseline.Fate)) {
+func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *plan.Baseline, []*plan.Fate)) {
 	for _, d := range p.Deployments {
 		for _, b := range d.Baselines() {
 			if b.Unchanged || b.Intact(d.Deployment, d.Moves()) {
 				continue
 			}
-			lost := slices.DeleteFunc(slices.Clone(d.Fates(b)), func(f *baseline.Fate) bool { return !f.Lost })
+			lost := slices.DeleteFunc(slices.Clone(d.Fates(b)), func(f *plan.Fate) bool { return !f.Lost })
 			if len(lost) == 0 {
 				continue
 			}
 			faulty := faultyEnds(d)
-			report(p, d, b, slices.DeleteFunc(lost, func(f *baseline.Fate) bool {
+			report(p, d, b, slices.DeleteFunc(lost, func(f *plan.Fate) bool {
 				return slices.ContainsFunc(faulty, f.At.Static().HasPrefix) || slices.ContainsFunc(faulty, f.To.Static().HasPrefix)
 			}))
 		}
@@ -83,13 +83,13 @@ func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *basel
 
 // MoveSite returns where an object's missing move is reported, and under which topic.
 // The place is the module call if the object has moved along with it. The topic is empty if no move is missing.
-func MoveSite(fate *baseline.Fate) (place source.Range, topic string) {
+func MoveSite(fate *plan.Fate) (place source.Range, topic string) {
 	switch {
 	case fate.Heir == nil && fate.Rekeyed != nil:
 		return PlaceOf(fate.Rekeyed, "for_each", "count"), unpairedKeys
 	case fate.Heir == nil:
 		return place, ""
-	case fate.Evidence == baseline.ByLikeness:
+	case fate.Evidence == plan.ByLikeness:
 		topic = LikelyMove
 	default:
 		topic = ProvenMove
@@ -102,13 +102,13 @@ func MoveSite(fate *baseline.Fate) (place source.Range, topic string) {
 	return PlaceOf(instance), topic
 }
 
-func reportMissingMoves(p *Pass, d *project.Deployment, b *baseline.Baseline, lost []*baseline.Fate) {
+func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Baseline, lost []*plan.Fate) {
 	type site struct {
 		place source.Range
 		topic string
 	}
 	var sites []site
-	groups := map[site][]*baseline.Fate{}
+	groups := map[site][]*plan.Fate{}
 	for _, fate := range lost {
 		if place, topic := MoveSite(fate); topic != "" {
 			s := site{place, topic}
@@ -129,8 +129,8 @@ func reportMissingMoves(p *Pass, d *project.Deployment, b *baseline.Baseline, lo
 	}
 }
 
-func missingMoveFinding(d *project.Deployment, b *baseline.Baseline, fates []*baseline.Fate, place source.Range) Finding {
-	first := slices.MinFunc(fates, func(a, b *baseline.Fate) int { return int(a.Evidence) - int(b.Evidence) })
+func missingMoveFinding(d *project.Deployment, b *plan.Baseline, fates []*plan.Fate, place source.Range) Finding {
+	first := slices.MinFunc(fates, func(a, b *plan.Fate) int { return int(a.Evidence) - int(b.Evidence) })
 	from, to := first.MovedCall()
 	finding := Finding{Severity: Error, Addresses: []string{from.String(), to.String()}, Related: otherParties(first, place)}
 	old := fmt.Sprintf("%s has %s", b.Label, first.Address)
@@ -138,11 +138,11 @@ func missingMoveFinding(d *project.Deployment, b *baseline.Baseline, fates []*ba
 		old += fmt.Sprintf(", which moves to %s", first.At)
 	}
 	switch first.Evidence {
-	case baseline.ByIdentity:
+	case plan.ByIdentity:
 		finding.Message = fmt.Sprintf("%s is new, and claims the same object%s as an address that is gone: %s.", first.To, inBrackets(d.Claim(first.Heir).Name()), old)
-	case baseline.ByBlock:
+	case plan.ByBlock:
 		finding.Message = fmt.Sprintf("%s is the same block as an address that is gone: %s.", first.To, old)
-	case baseline.ByLikeness:
+	case plan.ByLikeness:
 		finding.Severity = Warning
 		finding.Message = fmt.Sprintf("%s is new, and looks like an address that is gone: %s.", first.To, old)
 	}
@@ -170,9 +170,9 @@ func inBrackets(text string) string {
 }
 
 // otherParties returns the heir's block and the calls that lead to it, but for the one that is reported.
-func otherParties(fate *baseline.Fate, reported source.Range) []Related {
+func otherParties(fate *plan.Fate, reported source.Range) []Related {
 	var related []Related
-	for i := fate.Heir; i != nil && len(i.Address()) > baseline.SharedModules(fate.At, fate.To); i = i.Scope.Call {
+	for i := fate.Heir; i != nil && len(i.Address()) > plan.SharedModules(fate.At, fate.To); i = i.Scope.Call {
 		if place := PlaceOf(i); place != reported && !i.Scope.Node.Remote {
 			related = append(related, Related{place, i.Address().String() + " is declared here"})
 		}
@@ -180,7 +180,7 @@ func otherParties(fate *baseline.Fate, reported source.Range) []Related {
 	return related
 }
 
-func unpairedFinding(b *baseline.Baseline, fates []*baseline.Fate) Finding {
+func unpairedFinding(b *plan.Baseline, fates []*plan.Fate) Finding {
 	first, block := fates[0], fates[0].Rekeyed.Address().WithKey(address.Key{})
 	return Finding{
 		Severity: Warning, Addresses: []string{first.At.String(), block.String()},

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 )
 
 // BucketNotification is the type whose blocks each hold all the triggers of a bucket.

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // OwnershipConflict reports two resources that undo each other's work on one setting.

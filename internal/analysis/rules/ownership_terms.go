@@ -7,12 +7,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // owns returns the condition under which the owner of a pair enforces its setting.
@@ -38,7 +38,7 @@ func intrudes(rival *eval.Instance, pair *catalog.Ownership) *term.Term {
 			condition = term.And(condition, whenSet(&rival.Body, path))
 			continue
 		}
-		fallback, _ := rival.Scope.Deployment.Catalog.Lookup(pair.Rival).Default(path)
+		fallback, _ := identity.CatalogOf(rival.Scope.Deployment.Config).Lookup(pair.Rival).Default(path)
 		condition = term.And(condition, rival.Arg(path).MapBranches(func(value *term.Term) *term.Term {
 			text, _ := value.AsString()
 			return term.Bool(text == want || (value.IsNull() && fallback == want))

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 )
 
 // Rule is one check. Its reference page is generated from it.
@@ -25,28 +24,6 @@ type Rule struct {
 	Run func(*Pass)
 	// Across, if set, compares what several roots exported under one key.
 	Across func(exports []Export) []Finding
-}
-
-// All lists the rules in the order in which they run. Limit is last, since the others' evaluation passes the limits.
-var All = []*Rule{
-	Syntax,
-	NameCollision,
-	OwnershipConflict,
-	IndexShift,
-	MovedMissing,
-	MovedInvalid,
-	SharedObjectDeleted,
-	ImportInvalid,
-	GeneratedFileRead,
-	Limit,
-}
-
-// Lookup returns the rule of that name, or nil.
-func Lookup(name string) *Rule {
-	if at := slices.IndexFunc(All, func(r *Rule) bool { return r.Name == name }); at >= 0 {
-		return All[at]
-	}
-	return nil
 }
 
 // Pass is one run of the rules over one root.
@@ -80,10 +57,10 @@ func (p *Pass) Export(key uint64, value any) {
 	p.Exports = append(p.Exports, Export{p.rule, key, value})
 }
 
-// Run runs all rules over a root. A rule that panics becomes a note, and the others still run.
-func Run(ctx context.Context, root *project.Root) (*Pass, error) {
+// Run runs rules over a root, in order. A rule that panics becomes a note, and the others still run.
+func Run(ctx context.Context, root *project.Root, rules []*Rule) (*Pass, error) {
 	p := &Pass{Root: root}
-	for _, rule := range All {
+	for _, rule := range rules {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -95,7 +72,7 @@ func Run(ctx context.Context, root *project.Root) (*Pass, error) {
 func (p *Pass) run(rule *Rule) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			p.Notes = append(p.Notes, fmt.Sprintf("The rule %s failed in %s, which is a bug in tfls-ext: %v\n%s", rule.Name, p.Tree.Rel(p.Root.Root.Dir), cause, debug.Stack()))
+			p.Notes = append(p.Notes, fmt.Sprintf("The rule %s failed in %s, which is a bug in tfls-ext: %v\n%s", rule.Name, p.Tree.Rel(p.Dir), cause, debug.Stack()))
 		}
 	}()
 	p.rule = rule

@@ -3,9 +3,9 @@ package rules
 import (
 	"fmt"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // SharedObjectDeleted reports a deleted block whose object another block still claims.
@@ -47,9 +47,9 @@ removed {
 	Run: func(p *Pass) { eachChangedBaseline(p, reportSharedObjects) },
 }
 
-func reportSharedObjects(p *Pass, d *project.Deployment, b *baseline.Baseline, lost []*baseline.Fate) {
+func reportSharedObjects(p *Pass, d *project.Deployment, b *plan.Baseline, lost []*plan.Fate) {
 	var places []source.Range
-	groups := map[source.Range][]*baseline.Fate{}
+	groups := map[source.Range][]*plan.Fate{}
 	for _, fate := range lost {
 		if fate.Survivor != nil {
 			place := PlaceOf(fate.Survivor)

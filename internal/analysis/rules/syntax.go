@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Syntax reports files that do not parse.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
 )
 

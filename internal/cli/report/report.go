@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // Finding is a finding with the titles of its fixes.

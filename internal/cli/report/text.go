@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
 )

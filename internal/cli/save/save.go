@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/realpath"
 )
 

@@ -4,18 +4,19 @@ package collision
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// Fixes returns the actions for one collision within a root.
-func Fixes(p *project.Project, found rules.Collision) []refactor.Action {
+// Fix returns the actions for a collision within a root. An edit is proved in every deployment, so the first detail will do.
+func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
+	found, ok := rules.DetailOf[rules.Collision](finding)
 	root := p.Layout.Root(found.Root)
-	if root == nil {
+	if !ok || root == nil {
 		return nil
 	}
 	loaded := p.Load(root)

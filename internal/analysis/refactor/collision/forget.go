@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // handover leaves the objects of one block to another.
@@ -139,12 +139,12 @@ func (h handover) heirsIn(d *project.Deployment) (map[*eval.Instance]*eval.Insta
 
 // checkApplied refuses to forget the only block that has the object in its state, if the other cannot then create it.
 func (h handover) checkApplied(d *project.Deployment, heirs map[*eval.Instance]*eval.Instance) error {
-	if d.Catalog.Lookup(h.kept.Step.Type).Duplicate != catalog.Fails || slices.ContainsFunc(h.dropped.node.Module.Imports, h.importsEither) {
+	if d.Owner.Catalog.Lookup(h.kept.Step.Type).Duplicate != catalog.Fails || slices.ContainsFunc(h.dropped.node.Module.Imports, h.importsEither) {
 		return nil
 	}
 	for _, b := range d.Baselines() {
 		applied := map[string]bool{}
-		for _, outcome := range d.Moves().Replay(baseline.Addresses(b.Objects(eval.Options{}))) {
+		for _, outcome := range d.Moves().Replay(plan.Addresses(b.Objects(eval.Options{}))) {
 			applied[outcome.Address.String()] = true
 		}
 		for _, claim := range d.Claims() {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/generated"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules/generated"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // existenceGuard is fileexists(p) ? A : B, where A reads p. Once the read waits for the write, only A is needed.
@@ -100,7 +100,7 @@ var fileFunctionInTemplate = regexp.MustCompile(`[$%]\{[^}]*\b(templatefile|temp
 func (s *subject) requireTemplateString() (string, error) {
 	modules, tofuOnly := []*config.Module{s.module}, true
 	for _, root := range s.roots {
-		modules, tofuOnly = append(modules, root.Top.Module), tofuOnly && root.Root.OpenTofu
+		modules, tofuOnly = append(modules, root.Top.Module), tofuOnly && root.OpenTofu
 	}
 	if tofuOnly {
 		_, err := refactor.RequireVersion("templatestring", "1.7.0", modules...)

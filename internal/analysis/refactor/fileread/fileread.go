@@ -6,13 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/generated"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules/generated"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // A method works out one kind of fix. It returns nil if that kind does not apply.
@@ -49,14 +50,15 @@ type subject struct {
 
 const refusedTitle = "Read the generated file after it is written"
 
-// Actions returns the fixes for the call at a place, which was found in the root in rootDir. The best comes first.
-// Listing looks at that root alone, and proposing at all that load the call.
-func Actions(p *project.Project, rootDir string, at source.Range) []refactor.Action {
-	root := p.Layout.Root(rootDir)
-	if root == nil {
+// Fix returns the fixes of a generated-file-read finding.
+// Listing looks at the root of the finding alone, and proposing at all that load the call.
+func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
+	read, ok := rules.DetailOf[rules.FileRead](finding)
+	root := p.Layout.Root(read.Root)
+	if !ok || root == nil {
 		return nil
 	}
-	s, err := survey(p, p.Load(root).All(), at)
+	s, err := survey(p, p.Load(root).All(), finding.Range)
 	if err != nil {
 		return []refactor.Action{refactor.Refused(refusedTitle, err)}
 	}

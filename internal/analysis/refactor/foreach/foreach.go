@@ -6,16 +6,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 const title = "Convert count to for_each"
@@ -44,8 +45,19 @@ type conversion struct {
 // maxOtherKeys bounds the actions for other attributes of a list of objects.
 const maxOtherKeys = 4
 
-// Actions returns the conversions on offer for a block, the best first. It has none if the block indexes no list.
-func Actions(p *project.Project, module *config.Module, decl *config.Decl) []refactor.Action {
+// Fix returns the fixes of an index-shift finding.
+func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
+	module := p.Module(filepath.Dir(finding.Range.File.Path))
+	return actionsFor(p, module, module.DeclAt(finding.Range))
+}
+
+// Offer returns the conversions of a block that has no finding.
+func Offer(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
+	return actionsFor(p, module, module.DeclAt(block.Range))
+}
+
+// actionsFor returns the conversions on offer for a block, the best first. It has none if the block indexes no list.
+func actionsFor(p *project.Project, module *config.Module, decl *config.Decl) []refactor.Action {
 	if c := positions.Of(module, decl); c == nil || c.List.Node == nil || len(c.Uses) == 0 {
 		return nil
 	}

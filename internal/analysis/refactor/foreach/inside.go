@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // enclosing returns the member that a site is in, or nil.

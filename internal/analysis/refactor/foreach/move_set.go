@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // moveSet gathers the moves that all deployments and baselines need. Addresses are static, so they must agree.

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // findMoves works out, at each site, which key the object at each index belongs to.
@@ -42,7 +42,7 @@ func (c *conversion) findMoves() error {
 	return nil
 }
 
-func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
+func (c *conversion) movesAt(s *site, b *plan.Baseline) error {
 	if err := c.checkUnrecordedMoves(s, b); err != nil {
 		return err
 	}
@@ -50,14 +50,14 @@ func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
 	if err != nil {
 		return err
 	}
-	c.moves.sawState = c.moves.sawState || b.Kind == baseline.State
+	c.moves.sawState = c.moves.sawState || b.Kind == plan.State
 	var today [][]string
 	for _, list := range s.lists {
 		keys, known := c.keysOf(list)
 		switch {
 		case known:
 			today = append(today, keys)
-		case b.Kind != baseline.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, b)):
+		case b.Kind != plan.State || (len(held) == 0 && s.scope.Address().Known() && c.hasObjects(s, b)):
 			return refactor.Refuse("the keys are not known in %s: %s is %s. %s", s.where(), c.lead.List.Name(), list, supplyKeys)
 		default:
 			c.moves.fromState(s, list, held)
@@ -84,7 +84,7 @@ func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
 			}
 		}
 		for _, keys := range today {
-			if len(held[member]) > 0 || b.Kind == baseline.State {
+			if len(held[member]) > 0 || b.Kind == plan.State {
 				block.spare = append(block.spare, keys)
 			} else if err := block.bindAll(keys, witness); err != nil {
 				return err
@@ -95,7 +95,7 @@ func (c *conversion) movesAt(s *site, b *baseline.Baseline) error {
 }
 
 // checkUnrecordedMoves refuses while objects have yet to reach the addresses that our moves would start from.
-func (c *conversion) checkUnrecordedMoves(s *site, b *baseline.Baseline) error {
+func (c *conversion) checkUnrecordedMoves(s *site, b *plan.Baseline) error {
 	if b.Unchanged {
 		return nil
 	}
@@ -111,14 +111,14 @@ func (c *conversion) checkUnrecordedMoves(s *site, b *baseline.Baseline) error {
 }
 
 // checkEmpty refuses a default that is only a placeholder for the real list.
-func (c *conversion) checkEmpty(s *site, b *baseline.Baseline) error {
-	if b.Kind == baseline.State || s.d.Root.Example || len(s.lists) != 1 || s.lists[0].Origin().Defaults == 0 || !s.forced {
+func (c *conversion) checkEmpty(s *site, b *plan.Baseline) error {
+	if b.Kind == plan.State || s.d.Root.Example || len(s.lists) != 1 || s.lists[0].Origin().Defaults == 0 || !s.forced {
 		return nil
 	}
 	return refactor.Refuse("%s is empty in %s only by a variable's default, so the real keys must be elsewhere. %s", c.lead.List.Name(), s.where(), supplyKeys)
 }
 
-func (c *conversion) hasObjects(s *site, b *baseline.Baseline) bool {
+func (c *conversion) hasObjects(s *site, b *plan.Baseline) bool {
 	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(s.applied(b).Held(m, s.scope, c.keying.field)) > 0 })
 }
 
@@ -130,7 +130,7 @@ const (
 
 // heldKeys returns the key of each object that the baseline has, by member and index. It is empty for
 // a baseline that equals the files, or that does not tell: today's list is then taken as applied.
-func (c *conversion) heldKeys(s *site, b *baseline.Baseline) (map[*positions.Count]map[int]string, error) {
+func (c *conversion) heldKeys(s *site, b *plan.Baseline) (map[*positions.Count]map[int]string, error) {
 	if b.Unchanged {
 		return nil, nil
 	}
@@ -168,7 +168,7 @@ func (c *conversion) heldKeys(s *site, b *baseline.Baseline) (map[*positions.Cou
 }
 
 // untoldKeys falls back on the last commit, or on today's list, for objects that do not show their element.
-func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*positions.Count]map[int]string) (map[*positions.Count]map[int]string, error) {
+func (c *conversion) untoldKeys(s *site, b *plan.Baseline, objects map[*positions.Count]map[int]string) (map[*positions.Count]map[int]string, error) {
 	refusal := refactor.Refuse("%s does not show which element of %s each object of %s was made from, and the list may have changed since. "+
 		"Convert with the list as it was applied, and name that commit with --base", b.Label, c.lead.List.Name(), s.where())
 	if len(s.lists) != 1 {
@@ -178,7 +178,7 @@ func (c *conversion) untoldKeys(s *site, b *baseline.Baseline, objects map[*posi
 	if !known {
 		return nil, nil
 	}
-	if b.Kind != baseline.State {
+	if b.Kind != plan.State {
 		return nil, refusal
 	}
 	var committed map[*positions.Count]map[int]string
@@ -227,11 +227,11 @@ func (c *conversion) home(scope *eval.Scope) (*eval.Scope, address.Address, erro
 }
 
 // noteOrigin records where the keys of a site came from, and what that assumes.
-func (c *conversion) noteOrigin(s *site, b *baseline.Baseline, held bool) {
-	if held || b.Kind != baseline.State {
+func (c *conversion) noteOrigin(s *site, b *plan.Baseline, held bool) {
+	if held || b.Kind != plan.State {
 		c.moves.addOrigin(b.Label)
 	}
-	if b.Kind == baseline.State && held {
+	if b.Kind == plan.State && held {
 		return
 	}
 	if c.dependsOnWorkspace(s) {

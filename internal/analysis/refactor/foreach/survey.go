@@ -6,14 +6,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/positions"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // site is one instance of the module, in one deployment, under one setting of the guards.
@@ -29,10 +29,10 @@ type site struct {
 	// inputs returns the root variables that the list is made from.
 	inputs func() []eval.Input
 	// histories is shared by the sites of one evaluation.
-	histories map[*baseline.Baseline]*positions.Applied
+	histories map[*plan.Baseline]*positions.Applied
 }
 
-func (s *site) applied(b *baseline.Baseline) *positions.Applied {
+func (s *site) applied(b *plan.Baseline) *positions.Applied {
 	if s.histories[b] == nil {
 		s.histories[b] = positions.NewApplied(s.d, b, s.options)
 	}
@@ -59,7 +59,7 @@ func (c *conversion) survey() error {
 			if forced {
 				options.Decide = c.switchedOn(original)
 			}
-			d, histories := original.Vary(options), map[*baseline.Baseline]*positions.Applied{}
+			d, histories := original.Vary(options), map[*plan.Baseline]*positions.Applied{}
 			for _, scope := range d.ScopesOf(c.module.Dir) {
 				s := &site{original: original, d: d, options: options, forced: forced, scope: scope, histories: histories}
 				s.lists = branches(c.lead.Elements(scope))

@@ -4,11 +4,11 @@ package ignore
 import (
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // Fixes offers to silence a rule in the block that holds a place, or in the one local value.

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // dataSources names the data sources that the imports of one root may need.
@@ -111,7 +111,7 @@ func (v *vocabulary) declared(source catalog.SettingSource, provider *eval.Provi
 
 // providerVersions returns what the lock file, or else the modules, say of a provider's version.
 func providerVersions(root *eval.Config, name string) config.Versions {
-	for _, locked := range config.ParseFile(root.Tree.File(filepath.Join(root.Root.Dir, ".terraform.lock.hcl"))).Body.Blocks {
+	for _, locked := range config.ParseFile(root.Tree.File(filepath.Join(root.Dir, ".terraform.lock.hcl"))).Body.Blocks {
 		if text, ok := locked.Attr("version").ConstantString(); ok && len(locked.Labels) == 1 && strings.HasSuffix(locked.Labels[0], "/"+name) {
 			return config.ParseVersions(text)
 		}

@@ -3,9 +3,9 @@ package imports
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // entry is the import of one instance or, where its address has unknown keys, of all that it stands for.

@@ -1,14 +1,14 @@
 package imports
 
 import (
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
-// Fixes returns the actions that mend an import-invalid finding.
-func Fixes(p *project.Project, finding rules.Finding) []refactor.Action {
+// Fix returns the actions that mend an import-invalid finding.
+func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
 	if len(finding.Details) == 0 {
 		return nil
 	}

@@ -8,12 +8,12 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Add imports resources, by their addresses within a module, in each root that calls it.
@@ -60,10 +60,10 @@ func addTo(proposal *refactor.Proposal, p, current *project.Project, module *con
 
 // within names a root for a message, if it is not the module that the user is in.
 func within(root *project.Root, module *config.Module) string {
-	if root.Root.Dir == module.Dir {
+	if root.Dir == module.Dir {
 		return ""
 	}
-	return " in " + root.Tree.Rel(root.Root.Dir)
+	return " in " + root.Tree.Rel(root.Dir)
 }
 
 // rootsOf returns the roots that an import for a module belongs in: the module itself if it is one,

@@ -3,12 +3,12 @@ package imports
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // knowledge is what one root's deployments manage or import already.
@@ -16,7 +16,7 @@ type knowledge struct {
 	*project.Root
 	// all starts with the deployments that the user's options select.
 	all    []*project.Deployment
-	stored map[*project.Deployment]map[string]baseline.Object
+	stored map[*project.Deployment]map[string]plan.Object
 	// imported holds the imports, old and new, by their targets without keys.
 	imported map[string][]existing
 	rivals   map[*project.Deployment]map[uint64][]*eval.Instance
@@ -31,7 +31,7 @@ type existing struct {
 }
 
 func newKnowledge(root *project.Root) *knowledge {
-	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]baseline.Object{}, map[string][]existing{}, map[*project.Deployment]map[uint64][]*eval.Instance{}}
+	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]plan.Object{}, map[string][]existing{}, map[*project.Deployment]map[uint64][]*eval.Instance{}}
 	for _, d := range k.all {
 		k.stored[d] = d.Stored()
 		for _, one := range d.Imports() {
@@ -149,7 +149,7 @@ func (k *knowledge) claimants(d *project.Deployment) map[uint64][]*eval.Instance
 func (k *knowledge) orphan(d *project.Deployment, instance *eval.Instance) string {
 	var found []string
 	for name, object := range k.stored[d] {
-		if object.Address.Last().Type != instance.Decl.Step.Type || object.Compare(d.Claim(instance)) != baseline.Same {
+		if object.Address.Last().Type != instance.Decl.Step.Type || object.Compare(d.Claim(instance)) != plan.Same {
 			continue
 		}
 		if at, err := address.Parse(name); err == nil && len(instancesAt(d.Scope, at)) == 0 && !forgotten(d.Top, at) {

@@ -3,15 +3,15 @@ package imports
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// Offers returns the imports that a block invites. It evaluates nothing, since editors ask on each move of the cursor.
-func Offers(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
+// Offer returns the imports that a block invites. It evaluates nothing, since editors ask on each move of the cursor.
+func Offer(p *project.Project, module *config.Module, block *config.Block) []refactor.Action {
 	step, ok := config.StepOf(block)
 	switch {
 	case !ok || module.Decl(step) == nil:

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // forgetter writes the removed blocks that keep shared objects.
@@ -21,8 +21,8 @@ type forgetter struct {
 	done map[[2]string]bool
 }
 
-// Forget returns the fix of a shared-object-deleted finding.
-func Forget(p *project.Project, finding rules.Finding) []refactor.Action {
+// FixSharedObject returns the fix of a shared-object-deleted finding.
+func FixSharedObject(p *project.Project, finding rules.Finding) []refactor.Action {
 	f := &forgetter{worldsOf(p, p.RootsReading(finding.Range.File.Path)), &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, map[[2]string]bool{}}
 	var err error
 	for _, w := range f.worlds {
@@ -36,9 +36,9 @@ func Forget(p *project.Project, finding rules.Finding) []refactor.Action {
 }
 
 // forget names the deleted block in the innermost module where that forgets nothing that is meant to be destroyed.
-func (f *forgetter) forget(w *world, fate *baseline.Fate) error {
-	if baseline.Declares(w.Deployment.Deployment, fate.At) == moves.No {
-		for depth := baseline.SharedModules(fate.At, fate.Survivor.Address()); depth >= 0; depth-- {
+func (f *forgetter) forget(w *world, fate *plan.Fate) error {
+	if plan.Declares(w.Deployment.Deployment, fate.At) == moves.No {
+		for depth := plan.SharedModules(fate.At, fate.Survivor.Address()); depth >= 0; depth-- {
 			node, block := w.Top.Find(fate.At[:depth]), fate.At[depth:].Static()
 			if name := [2]string{node.Module.Dir, block.String()}; f.done[name] {
 				return nil
@@ -56,7 +56,7 @@ func (f *forgetter) allShared(module *config.Module, block address.Address) bool
 	for _, w := range f.worlds {
 		for node := range w.Top.All() {
 			at := node.Path.Join(block...)
-			if node.Module.Dir == module.Dir && slices.ContainsFunc(w.fates, func(fate *baseline.Fate) bool { return fate.Survivor == nil && fate.At.Static().Equal(at) }) {
+			if node.Module.Dir == module.Dir && slices.ContainsFunc(w.fates, func(fate *plan.Fate) bool { return fate.Survivor == nil && fate.At.Static().Equal(at) }) {
 				return false
 			}
 		}
@@ -65,7 +65,7 @@ func (f *forgetter) allShared(module *config.Module, block address.Address) bool
 }
 
 // forgetInstance moves one instance to a name of its own, since a removed block takes no key.
-func (f *forgetter) forgetInstance(w *world, fate *baseline.Fate) error {
+func (f *forgetter) forgetInstance(w *world, fate *plan.Fate) error {
 	root := w.Top.Module
 	if !fate.At.Known() {
 		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", fate.At)
@@ -76,7 +76,7 @@ func (f *forgetter) forgetInstance(w *world, fate *baseline.Fate) error {
 	}
 	f.done[name] = true
 	for _, other := range f.worlds {
-		if other.Root == w.Root && slices.ContainsFunc(other.fates, func(o *baseline.Fate) bool { return o.Survivor == nil && o.At.Equal(fate.At) }) {
+		if other.Root == w.Root && slices.ContainsFunc(other.fates, func(o *plan.Fate) bool { return o.Survivor == nil && o.At.Equal(fate.At) }) {
 			return refactor.Refuse("in %s, %s has an object of its own, which would be forgotten too", other.Label(), fate.At)
 		}
 	}

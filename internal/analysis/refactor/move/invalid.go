@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // repair is an invalid moved block, in the first world that shows its problem.
@@ -23,8 +23,8 @@ type repair struct {
 	blamed  link
 }
 
-// Invalid returns the fix of a moved-invalid finding, if there is one.
-func Invalid(p *project.Project, finding rules.Finding) []refactor.Action {
+// FixInvalid returns the fix of a moved-invalid finding, if there is one.
+func FixInvalid(p *project.Project, finding rules.Finding) []refactor.Action {
 	worlds := worldsOf(p, p.RootsReading(finding.Range.File.Path))
 	if finding.Topic == rules.MalformedMove {
 		return spellOut(p, worlds, finding)
@@ -83,7 +83,7 @@ func (r repair) declares(at address.Address, whole bool) bool {
 // holds reports whether a baseline has an object at or under an address from the root.
 func (r repair) holds(at address.Address, whole bool) bool {
 	return slices.ContainsFunc(r.worlds, func(w *world) bool {
-		return w.Root == r.world.Root && slices.ContainsFunc(w.fates, func(f *baseline.Fate) bool { return takes(at, f.Address, whole) })
+		return w.Root == r.world.Root && slices.ContainsFunc(w.fates, func(f *plan.Fate) bool { return takes(at, f.Address, whole) })
 	})
 }
 
@@ -205,8 +205,8 @@ func spellOut(p *project.Project, worlds []*world, finding rules.Finding) []refa
 	if block.Attr("from") == nil || block.Attr("to") == nil || len(block.Attrs) != 2 || block.JSON || finding.Range == block.Header {
 		return nil
 	}
-	sources, allSources := baseline.Alternatives(block.Attr("from"))
-	ends, allEnds := baseline.Alternatives(block.Attr("to"))
+	sources, allSources := plan.Alternatives(block.Attr("from"))
+	ends, allEnds := plan.Alternatives(block.Attr("to"))
 	if !allSources || !allEnds || len(ends) != 1 {
 		return nil
 	}

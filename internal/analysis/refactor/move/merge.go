@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // merger makes links that have one destination valid together.
@@ -74,12 +74,12 @@ func isDeclared(d *eval.Deployment, at address.Address, whole bool) bool {
 	if group == nil || whole {
 		return group != nil
 	}
-	return baseline.Holder(d, at) != nil
+	return plan.Holder(d, at) != nil
 }
 
 // holding is an object that a baseline has at one of the sources, or at the destination.
 type holding struct {
-	baseline.Object
+	plan.Object
 	// link is -1 for the destination.
 	link int
 	at   address.Address
@@ -106,7 +106,7 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 						continue
 					}
 					together = true
-					if !m.links[0].whole() || baseline.KeysFit(h.key, other.key) || h.key.Kind != other.key.Kind {
+					if !m.links[0].whole() || plan.KeysFit(h.key, other.key) || h.key.Kind != other.key.Kind {
 						return nil, false, refactor.Refuse("in %s, %s holds both %s and %s, and a chain would destroy one of them. "+
 							"Give each a key of its own in %s, or forget one with a removed block", w.Label(), w.baseline.Label, other.at, h.at, destination)
 					}
@@ -147,7 +147,7 @@ func takes(end, at address.Address, whole bool) bool {
 	if whole && len(at) >= len(end) {
 		end = end.WithKey(at[len(end)-1].Key)
 	}
-	return baseline.Under(at, end)
+	return plan.Under(at, end)
 }
 
 func (m *merger) writeKeys(keys []map[address.Key]bool) error {

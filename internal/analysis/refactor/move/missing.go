@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
-// Missing returns the fix of a moved-missing finding.
-func Missing(p *project.Project, finding rules.Finding) []refactor.Action {
+// FixMissing returns the fix of a moved-missing finding.
+func FixMissing(p *project.Project, finding rules.Finding) []refactor.Action {
 	if finding.Topic != rules.ProvenMove && finding.Topic != rules.LikelyMove {
 		return nil
 	}
@@ -84,7 +84,7 @@ type target struct {
 	index int
 }
 
-func (t target) fate() *baseline.Fate { return t.world.fates[t.index] }
+func (t target) fate() *plan.Fate { return t.world.fates[t.index] }
 
 // targetsOf returns the objects that a finding stands for, in every world. Before them come those that show
 // that a module instance around them has moved, since one block for all of it must be written first.
@@ -92,7 +92,7 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 	var targets []target
 	for _, w := range worlds {
 		around := map[string]bool{}
-		reported := func(fate *baseline.Fate) bool {
+		reported := func(fate *plan.Fate) bool {
 			place, topic := rules.MoveSite(fate)
 			return topic == finding.Topic && place.Compare(finding.Range) == 0
 		}
@@ -103,7 +103,7 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 		}
 		for i, fate := range w.fates {
 			call, _ := fate.MovedCall()
-			trusted := fate.Evidence != baseline.ByLikeness || finding.Topic == rules.LikelyMove
+			trusted := fate.Evidence != plan.ByLikeness || finding.Topic == rules.LikelyMove
 			if reported(fate) || (trusted && around[call.String()]) {
 				targets = append(targets, target{w, i})
 			}
@@ -112,14 +112,14 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 	// Of several sources, the last by name is linked first, and so wins, as the finding says.
 	slices.SortStableFunc(targets, func(a, b target) int {
 		x, y := a.fate(), b.fate()
-		return cmp.Or(baseline.SharedEnd(y.At, y.To)-baseline.SharedEnd(x.At, x.To), within(x.To, x.At).Compare(within(y.To, y.At)),
+		return cmp.Or(plan.SharedEnd(y.At, y.To)-plan.SharedEnd(x.At, x.To), within(x.To, x.At).Compare(within(y.To, y.At)),
 			cmp.Compare(within(y.At, y.To).String(), within(x.At, x.To).String()))
 	})
 	return targets
 }
 
 // within returns an address as written in the innermost module that also holds the other.
-func within(at, other address.Address) address.Address { return at[baseline.SharedModules(at, other):] }
+func within(at, other address.Address) address.Address { return at[plan.SharedModules(at, other):] }
 
 // neverTogether reports whether a committed version of a module has both ends of a link under conditions
 // that exclude each other, or as two names of one object.

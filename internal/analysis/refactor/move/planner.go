@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // planner finds few links that bring objects to their heirs. For each object it tries the most
@@ -36,7 +36,7 @@ func (p *planner) where(t target) address.Address { return p.at[t.world][t.index
 
 func (p *planner) reach(targets []target) error {
 	for {
-		targets = slices.DeleteFunc(targets, func(t target) bool { return baseline.Fits(p.where(t), t.fate().To) })
+		targets = slices.DeleteFunc(targets, func(t target) bool { return plan.Fits(p.where(t), t.fate().To) })
 		if len(targets) == 0 {
 			return nil
 		}
@@ -81,8 +81,8 @@ type shape struct {
 
 func shapesOf(from, to address.Address) []shape {
 	var shapes []shape
-	for depth := baseline.SharedModules(from, to); depth >= 0; depth-- {
-		for tail := min(baseline.SharedEnd(from, to), min(len(from), len(to))-depth-1); tail >= 0; tail-- {
+	for depth := plan.SharedModules(from, to); depth >= 0; depth-- {
+		for tail := min(plan.SharedEnd(from, to), min(len(from), len(to))-depth-1); tail >= 0; tail-- {
 			shapes = append(shapes, shape{depth, tail, true}, shape{depth, tail, false})
 		}
 	}
@@ -92,13 +92,13 @@ func shapesOf(from, to address.Address) []shape {
 // linkOf returns the link of a shape that takes a target to its heir, if there is one.
 func (p *planner) linkOf(t target, s shape) (link, bool) {
 	from, to := p.where(t), t.fate().To
-	if baseline.SharedModules(from, to) < s.depth || baseline.SharedEnd(from, to) < s.tail {
+	if plan.SharedModules(from, to) < s.depth || plan.SharedEnd(from, to) < s.tail {
 		return link{}, false
 	}
 	node := t.world.Top.Find(to[:s.depth])
 	from, to = from[s.depth:len(from)-s.tail], to[s.depth:len(to)-s.tail]
 	if s.whole {
-		if !baseline.KeysFit(from.Last().Key, to.Last().Key) {
+		if !plan.KeysFit(from.Last().Key, to.Last().Key) {
 			return link{}, false
 		}
 		from, to = from.WithKey(address.Key{}), to.WithKey(address.Key{})
@@ -151,7 +151,7 @@ func (p *planner) try(targets []target, s shape) (reason string) {
 			return "in " + w.Label() + ", " + reason
 		}
 	}
-	if first := targets[0]; !baseline.Fits(at[first.world][first.index], first.fate().To) {
+	if first := targets[0]; !plan.Fits(at[first.world][first.index], first.fate().To) {
 		return "the moved blocks that are there would lead it to " + at[first.world][first.index].String()
 	}
 	p.links, p.at = links, at
@@ -183,7 +183,7 @@ func (p *planner) implicitLinks(links []link) []link {
 }
 
 // implicitLink returns the link for an object that moves because its block has gained or lost count.
-func (w *world) implicitLink(fate *baseline.Fate) (link, bool) {
+func (w *world) implicitLink(fate *plan.Fate) (link, bool) {
 	from, to := fate.Address, fate.At
 	if from.Last().Key == to.Last().Key || !from.WithKey(to.Last().Key).Equal(to) || !from[len(from)-1:].Known() {
 		return link{}, false

@@ -3,12 +3,12 @@ package move
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Record adds moved blocks to a module, from addresses that are no longer declared to one that is.
@@ -39,7 +39,7 @@ func checkEnds(from, to address.Address) error {
 	case from.Equal(to):
 		return refactor.Refuse("%s is both FROM and TO", to)
 	case from.IsModule() != to.IsModule():
-		return refactor.Refuse("%s cannot move to %s: %s", from, to, baseline.Fault(moves.MixedKinds))
+		return refactor.Refuse("%s cannot move to %s: %s", from, to, plan.Fault(moves.MixedKinds))
 	case !to.IsModule() && (from.Last().Mode != address.Managed || to.Last().Mode != address.Managed):
 		return refactor.Refuse("%s cannot move to %s: only resources and module calls have objects to move", from, to)
 	case from.Last().Type != to.Last().Type && (from.Last().Type != "null_resource" || to.Last().Type != "terraform_data"):
@@ -86,12 +86,12 @@ func (m *merger) checkDestination() error {
 		d := w.Deployment.Deployment
 		for node := range w.Top.All() {
 			keyless := last.whole() || len(w.ScopesOf(node.Module.Dir)) == 0
-			declared = declared || (node.Module.Dir == last.module.Dir && keyless && baseline.Declares(d, node.Path.Join(last.to...)) != moves.No)
+			declared = declared || (node.Module.Dir == last.module.Dir && keyless && plan.Declares(d, node.Path.Join(last.to...)) != moves.No)
 		}
 		for _, scope := range w.ScopesOf(last.module.Dir) {
 			at := scope.Address().Join(last.to...)
 			group := d.Group(at)
-			declared = declared || baseline.Holder(d, at) != nil || (group != nil && len(group.Instances) == 0)
+			declared = declared || plan.Holder(d, at) != nil || (group != nil && len(group.Instances) == 0)
 			for _, h := range m.holdings(w)[at.String()] {
 				if h.link >= 0 && group != nil && m.links[h.link].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
 					return refactor.Refuse("%s holds %s, which would keep its key, and %s has no such instance. Name the instance at both ends", w.baseline.Label, h.at, at)

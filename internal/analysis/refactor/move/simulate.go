@@ -4,19 +4,19 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // simulate returns where links leave the world's objects, which were at before until the links
 // of shape s came. If they do harm, it says what.
 func (w *world) simulate(links []link, before []address.Address, s shape) (after []address.Address, harm string) {
-	plan := w.plan(links, nil)
-	if problem, found := newProblem(w.Moves().Problems(), plan.Problems()); found {
-		return nil, fmt.Sprintf("the move from %s to %s would not be valid: %s", problem.From, problem.To, baseline.Fault(problem.Kind))
+	set := w.plan(links, nil)
+	if problem, found := newProblem(w.Moves().Problems(), set.Problems()); found {
+		return nil, fmt.Sprintf("the move from %s to %s would not be valid: %s", problem.From, problem.To, plan.Fault(problem.Kind))
 	}
-	outcomes := plan.Replay(w.addresses())
+	outcomes := set.Replay(w.addresses())
 	after = make([]address.Address, len(outcomes))
 	for i, outcome := range outcomes {
 		after[i] = outcome.Address
@@ -27,7 +27,7 @@ func (w *world) simulate(links []link, before []address.Address, s shape) (after
 	}
 	for i, fate := range w.fates {
 		if outcomes[i].Blocked && !fate.Blocked {
-			end := plan.Follow(fate.Address)
+			end := set.Follow(fate.Address)
 			if !end.Equal(fate.At) && !w.excused(fate, end, after) {
 				return nil, fmt.Sprintf("%s would be destroyed, since %s also holds an object for %s", fate.Address, w.baseline.Label, outcomes[i].BlockedAt)
 			}
@@ -54,7 +54,7 @@ func newProblem(before, after []moves.Problem) (moves.Problem, bool) {
 }
 
 // excused reports whether an object is blocked only by objects that no state holds together with it.
-func (w *world) excused(fate *baseline.Fate, end address.Address, at []address.Address) bool {
+func (w *world) excused(fate *plan.Fate, end address.Address, at []address.Address) bool {
 	block, excused := end.WithKey(address.Key{}), false
 	for i, other := range w.fates {
 		if other == fate || len(at[i]) != len(end) || !at[i].WithKey(address.Key{}).Equal(block) {
@@ -70,17 +70,17 @@ func (w *world) excused(fate *baseline.Fate, end address.Address, at []address.A
 }
 
 // mayLand reports whether new links may take an object from one address to another.
-func (w *world) mayLand(fate *baseline.Fate, from, to address.Address, s shape, wanted map[string]bool) bool {
-	live := baseline.Holder(w.Deployment.Deployment, to) != nil
+func (w *world) mayLand(fate *plan.Fate, from, to address.Address, s shape, wanted map[string]bool) bool {
+	live := plan.Holder(w.Deployment.Deployment, to) != nil
 	switch {
 	case !fate.Lost:
 		return false
 	case fate.Heir == nil:
 		// It is destroyed either way, unless a block that is renamed as a whole still has its key.
 		return !live || (s.whole && s.tail == 0 && !wanted[to.String()])
-	case baseline.Fits(to, fate.To):
+	case plan.Fits(to, fate.To):
 		return true
 	}
 	// It has come along with its module, within which a further link takes it on.
-	return !live && s.tail > 0 && baseline.SharedModules(to, fate.To) > baseline.SharedModules(from, fate.To)
+	return !live && s.tail > 0 && plan.SharedModules(to, fate.To) > plan.SharedModules(from, fate.To)
 }

@@ -4,21 +4,21 @@ package move
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // world is one deployment with one of its baselines: a state that an edit must be right for.
 type world struct {
 	*project.Deployment
-	baseline *baseline.Baseline
-	fates    []*baseline.Fate
+	baseline *plan.Baseline
+	fates    []*plan.Fate
 }
 
 func worldsOf(p *project.Project, roots []*layout.Root) []*world {
@@ -41,7 +41,7 @@ type link struct {
 	block *config.Block
 }
 
-func (l link) whole() bool { return baseline.IsWhole(l.from, l.to) }
+func (l link) whole() bool { return plan.IsWhole(l.from, l.to) }
 
 func (l link) key() [3]string { return [3]string{l.module.Dir, l.from.String(), l.to.String()} }
 
@@ -88,7 +88,7 @@ func (w *world) plan(added, dropped []link) *moves.Plan {
 			}
 		}
 	}
-	return baseline.PlanOf(w.Deployment.Deployment, statements)
+	return plan.PlanOf(w.Deployment.Deployment, statements)
 }
 
 func (w *world) addresses() []address.Address {

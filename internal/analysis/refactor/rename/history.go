@@ -3,13 +3,13 @@ package rename
 import (
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/baseline"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // record is a moved block, as one module instance sees it.
@@ -57,7 +57,7 @@ func (r *renamer) extendHistory() error {
 func (r *renamer) pendingKey(home *config.Module) (keys [2]address.Key, ok bool) {
 	for _, root := range r.roots {
 		for _, d := range root.All() {
-			plan := baseline.PlanOf(d.Deployment, nil)
+			plan := plan.PlanOf(d.Deployment, nil)
 			for _, b := range d.Baselines() {
 				for _, fate := range d.Fates(b) {
 					i := r.depthOf(r.old, d.Top, fate.Address)
@@ -113,14 +113,14 @@ func (r *renamer) reclaimName(records []record) error {
 		}
 		step := rec.to.Last().Block()
 		successor = &step
-		if baseline.IsWhole(rec.from, rec.to) || rec.from.Last().Key == rec.to.Last().Key {
+		if plan.IsWhole(rec.from, rec.to) || rec.from.Last().Key == rec.to.Last().Key {
 			r.proposal.Draft.Delete(rec.block.Range)
 		} else {
 			r.proposal.Draft.Replace(rec.block.Attr("to").ExprRange(), rec.from.WithKey(rec.to.Last().Key).String())
 		}
 	}
 	for _, rec := range records {
-		if !r.names(r.next, rec, rec.to) || !baseline.IsWhole(rec.from, rec.to) {
+		if !r.names(r.next, rec, rec.to) || !plan.IsWhole(rec.from, rec.to) {
 			continue
 		}
 		if successor == nil || rec.block.JSON {
@@ -170,7 +170,7 @@ func (r *renamer) mendCallers() error {
 	return nil
 }
 
-func (r *renamer) mend(before *baseline.Moves, broken moves.Statement) {
+func (r *renamer) mend(before *plan.Moves, broken moves.Statement) {
 	for i, s := range before.Statements {
 		if !s.Module.Equal(broken.Module) || !s.From.Equal(broken.From) || !s.To.Equal(broken.To) || before.Blocks[i].JSON {
 			continue

@@ -9,12 +9,12 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // renamer is one rename.
@@ -197,7 +197,7 @@ func (r *renamer) reinstall() {
 	r.proposal.Notes = append(r.proposal.Notes, fmt.Sprintf("Run terraform init or tofu init, which installs %s under its new name.", r.next))
 	r.proposal.Intent.Given = map[string]string{}
 	for _, root := range r.roots {
-		manifest := r.Tree.File(filepath.Join(root.Root.Dir, ".terraform", "modules", "modules.json"))
+		manifest := r.Tree.File(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
 		text := manifest.Text
 		for node := range root.Top.All() {
 			if r.isHome(node.Module) {

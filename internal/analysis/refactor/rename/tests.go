@@ -1,9 +1,9 @@
 package rename
 
 import (
-	"github.com/tfls-ext/tfls-ext/internal/analysis/config"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // inTests lists the mentions in a module's test files.

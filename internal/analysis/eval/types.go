@@ -1,0 +1,7 @@
+package eval
+
+// Types is what an evaluation needs to know of resource types. The catalogue, which lies above this package, supplies it.
+type Types interface {
+	// CopiedFrom returns the argument that the provider copies into an attribute, or "".
+	CopiedFrom(resourceType, attribute string) string
+}

@@ -1,0 +1,181 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// Evidence says why an instance is taken to be the heir of an object.
+type Evidence uint8
+
+// The kinds of evidence, the strongest first.
+const (
+	// ByIdentity means that the heir claims the very object.
+	ByIdentity Evidence = iota
+	// ByBlock means that the heir is the same block, under another key or module address.
+	ByBlock
+	// ByLikeness means that the heir only looks the same.
+	ByLikeness
+)
+
+// Fate is what the next plan does with one object of a baseline.
+type Fate struct {
+	// Object has the committed Instance of its address besides Stored, where there is one.
+	Object
+	// At is where the moves leave the object.
+	At address.Address
+	// Blocked is set if a move is not made, because the baseline has an object at its destination.
+	Blocked bool
+	// Lost is set if nothing manages At, so that the object is destroyed.
+	Lost bool
+	// Heir is the new instance that is created in its place, if any. To is the address that would keep the object.
+	Heir     *eval.Instance
+	To       address.Address
+	Evidence Evidence
+	// Rekeyed is an instance of the lost object's own block or module call, whose keys are now
+	// of another kind, if nothing says which key is the object's.
+	Rekeyed *eval.Instance
+	// Survivor is an instance that shared the lost object in the baseline, and still claims it.
+	Survivor *eval.Instance
+
+	// hiddenBy is the committed call of a module that is not installed, which holds a stored object.
+	hiddenBy *eval.Instance
+}
+
+// Present is the deployment that a baseline is compared with.
+type Present struct {
+	*eval.Deployment
+	Moves *Moves
+	Claim func(*eval.Instance) *identity.Claim
+	// Committed returns the revisions of the root, which tell the arguments of objects in a state.
+	Committed func() []Old
+}
+
+// Guard returns the condition under which the baseline holds the object.
+func (o Object) Guard() *term.Term {
+	if o.Stored != nil {
+		return term.True
+	}
+	return o.Instance.Guard
+}
+
+// Excludes reports whether no state can hold both objects.
+func (o Object) Excludes(other Object) bool { return exclusive(o.Guard(), other.Guard()) }
+
+func exclusive(a, b *term.Term) bool { return term.And(a, b).Equal(term.False) }
+
+// Fates replays the moves, and finds out what has become of each object. A baseline belongs to
+// one deployment, so it is computed once.
+func (b *Baseline) Fates(now Present) []*Fate {
+	if b.fates != nil {
+		return b.fates
+	}
+	var objects []Object
+	if b.Unchanged {
+		objects = ObjectsOf(now.Deployment)
+	} else {
+		objects = b.Objects(eval.Options{})
+	}
+	removed := removals(now.Deployment)
+	fates, anyLost := make([]*Fate, len(objects)), false
+	for i, outcome := range now.Moves.Replay(Addresses(objects)) {
+		fates[i] = &Fate{Object: objects[i], At: outcome.Address}
+		if outcome.Blocked && !objects[i].Guard().Equal(term.True) {
+			// What stands in its way may exist only when it does not.
+			fates[i].At = now.Moves.Follow(objects[i].Address)
+		} else {
+			fates[i].Blocked = outcome.Blocked
+		}
+		if at := fates[i].At; !b.Unchanged && !outcome.Unsure && isGone(now.Deployment, objects[i], at) {
+			fates[i].Lost = !slices.ContainsFunc(removed, at.Static().HasPrefix) && !now.takesApart(objects[i], at)
+			anyLost = anyLost || fates[i].Lost
+		}
+	}
+	if anyLost {
+		m := newMatcher(b, now, fates)
+		m.findHeirs()
+		m.findSurvivors()
+	}
+	b.fates = fates
+	return fates
+}
+
+// takesApart reports whether moves that the baseline lacks take objects out of a module that is not installed.
+// They may take all, and nothing tells.
+func (p Present) takesApart(call Object, at address.Address) bool {
+	if !at.IsModule() {
+		return false
+	}
+	past := MovesOf(call.Instance.Scope.Deployment).Statements
+	return slices.ContainsFunc(p.Moves.Statements, func(s moves.Statement) bool {
+		n := len(s.Module)
+		return n < len(at) && at[:n].Static().Equal(s.Module) && len(s.From) > len(at)-n && Under(s.From, at[n:]) &&
+			!slices.ContainsFunc(past, func(old moves.Statement) bool { return old.Module.Equal(s.Module) && old.From.Equal(s.From) })
+	})
+}
+
+// MovedCall returns the outermost module instance that is gone and that the object has moved along with,
+// and its new address. If there is none, it returns the object's own addresses.
+func (f *Fate) MovedCall() (from, to address.Address) {
+	for n := min(SharedEnd(f.At, f.To), len(f.At)-1, len(f.To)-1); n > 0; n-- {
+		if from = f.At[:len(f.At)-n]; Holder(f.Heir.Scope.Deployment, from) == nil {
+			return from, f.To[:len(f.To)-n]
+		}
+	}
+	return f.At, f.To
+}
+
+// findSurvivors notes the lost objects that another address holds too.
+func (m *matcher) findSurvivors() {
+	var index *claimIndex
+	held := map[*eval.Instance][]*Fate{}
+	for _, lost := range m.open() {
+		if index == nil {
+			index = m.indexHolders(held)
+		}
+		for _, survivor := range index.claimants(lost.Object) {
+			shared := func(kept *Fate) bool { return m.compare(kept.Object, survivor) == Same && lost.sharesWith(kept.Object) }
+			if slices.ContainsFunc(held[survivor], shared) {
+				lost.Survivor = survivor
+				break
+			}
+		}
+	}
+}
+
+// indexHolders indexes the instances that have an object, and fills held with these objects.
+func (m *matcher) indexHolders(held map[*eval.Instance][]*Fate) *claimIndex {
+	var holders []*eval.Instance
+	for _, fate := range m.fates {
+		holder := fate.Heir
+		if !fate.Lost {
+			holder = Holder(m.now.Deployment, fate.At)
+		}
+		if holder != nil {
+			if held[holder] = append(held[holder], fate); len(held[holder]) == 1 {
+				holders = append(holders, holder)
+			}
+		}
+	}
+	return m.indexClaims(holders)
+}
+
+// sharesWith reports whether two objects with one key were provably there together, in one scope.
+func (o Object) sharesWith(other Object) bool {
+	if o.Stored == nil {
+		return term.Coexist(o.Guard(), other.Guard())
+	}
+	for _, name := range []string{"arn", "id"} {
+		a, hasA := o.Stored.Attr(name)
+		b, hasB := other.Stored.Attr(name)
+		if hasA && hasB && !a.IsNull() && !b.IsNull() {
+			return a.RawEquals(b) || (name == "id" && o.Stored.Provider == other.Stored.Provider)
+		}
+	}
+	return o.Stored.Provider == other.Stored.Provider
+}

@@ -1,0 +1,148 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+)
+
+// byKey matches the instances of one block whose keys have changed.
+func (m *matcher) byKey(losses []loss, vacant []*eval.Instance) {
+	blocks := map[string]bool{}
+	for _, l := range losses {
+		blocks[blockName(m.relocate(l.at))] = true
+	}
+	vacant = slices.DeleteFunc(slices.Clone(vacant), func(i *eval.Instance) bool { return !blocks[blockName(i.Address())] })
+	byArguments := func(at address.Address, instance *eval.Instance) (class, bool) {
+		c, ok := m.bySummary(at, instance)
+		c.name = blockName(at)
+		return c, ok
+	}
+	m.pair(losses, vacant, ByBlock, byArguments, func(l loss, heir *eval.Instance) bool {
+		return canKey(l, heir) && (!m.isSwappedKey(l, heir) || m.tellsApart(l, heir))
+	})
+	for _, l := range losses {
+		if m.heirs[l.at.String()] == nil {
+			if heir := m.byPosition(l); heir != nil && m.isFree(heir, l.Object) && !m.claimsOther(l, heir) {
+				m.match(l, heir, ByBlock)
+			}
+		}
+	}
+}
+
+func blockName(at address.Address) string { return at.WithKey(address.Key{}).String() }
+
+// byPosition returns the instance that a loss has become by a change in the kind of its block's keys, or nil.
+func (m *matcher) byPosition(l loss) *eval.Instance {
+	group, key := m.now.Group(m.relocate(l.at)), l.at.Last().Key
+	switch {
+	case group == nil || group.Scope.Module.Broken || group.Decl.Repeat() == l.repeat():
+		return nil
+	case key.Kind == address.NoKey && group.Decl.Repeat() == address.IntKey:
+		return instanceFor(group, address.Index(0))
+	case key == address.Index(0) && group.Decl.Repeat() == address.NoKey:
+		return group.Instance(address.Key{})
+	case key.Kind != address.IntKey || l.Instance == nil:
+		return nil
+	}
+	element := countedElement(l.Instance)
+	if name, ok := element.AsString(); ok && group.Instance(address.Named(name)) != nil {
+		return group.Instance(address.Named(name))
+	}
+	return onlyHeir(l, slices.DeleteFunc(slices.Clone(group.Instances), func(i *eval.Instance) bool {
+		return element == nil || i.EachValue == nil || !i.EachValue.Equal(element)
+	}))
+}
+
+// countedElement returns the element that an instance stands for in count = length(list), or nil.
+func countedElement(instance *eval.Instance) *term.Term {
+	count := instance.Decl.Attr("count")
+	if count == nil || instance.Key.Kind != address.IntKey {
+		return nil
+	}
+	var element *term.Term
+	count.Walk(func(site config.Site) bool {
+		if call, ok := site.Node().(*hclsyntax.FunctionCallExpr); ok && call.Name == "length" && len(call.Args) == 1 {
+			if list := instance.Scope.Eval(call.Args[0]); list.IsSequence() && len(list.Args) == len(instance.Group.Instances) && instance.Key.Index < len(list.Args) {
+				element = list.Part(instance.Key.Index)
+			}
+			return false
+		}
+		return true
+	})
+	return element
+}
+
+func (m *matcher) isSameBlock(l loss, heir *eval.Instance) bool {
+	at := m.relocate(l.at)
+	return at.Last().Block() == heir.Decl.Step && Fits(at.Parent(), heir.Scope.Address())
+}
+
+// isSwappedKey reports whether one key has left a block and another has come, as in any edit of a collection.
+func (m *matcher) isSwappedKey(l loss, heir *eval.Instance) bool {
+	return l.repeat() == heir.Decl.Repeat() && m.isSameBlock(l, heir)
+}
+
+// tellsApart reports whether it is the arguments, and not just the key, that make an instance the one it is.
+func (m *matcher) tellsApart(l loss, heir *eval.Instance) bool {
+	varies := false
+	heir.Decl.Walk(func(site config.Site) bool {
+		varies = varies || site.Refers("each", "value") || site.Refers("each", "key")
+		return !varies
+	})
+	return varies && m.summary(heir).telling && !m.isRepeated(l, heir)
+}
+
+// isRepeated reports whether another instance of the block has the same arguments, before or now.
+func (m *matcher) isRepeated(l loss, heir *eval.Instance) bool {
+	for _, instance := range []*eval.Instance{l.Instance, heir} {
+		if m.repeats[instance.Group] == nil {
+			m.repeats[instance.Group] = map[uint64]int{}
+			for _, sibling := range instance.Group.Instances {
+				m.repeats[instance.Group][m.summary(sibling).hash]++
+			}
+		}
+		if m.repeats[instance.Group][m.summary(instance).hash] > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// isOnlyInstance reports whether a block had one instance and has one, under another kind of key.
+func isOnlyInstance(l loss, heir *eval.Instance) bool {
+	return l.repeat() != heir.Decl.Repeat() && len(heir.Group.Instances) == 1 && (l.Instance == nil || len(l.Instance.Group.Instances) == 1)
+}
+
+// noteRekeyed notes the objects of blocks that have changed the kind of their keys, and kept none.
+func (m *matcher) noteRekeyed(losses []loss, vacant []*eval.Instance) {
+	empty := map[*eval.Group]int{}
+	for _, instance := range vacant {
+		if len(m.occupants[instance]) == 0 {
+			empty[instance.Group]++
+		}
+	}
+	rekeyed := map[string]*eval.Instance{}
+	for _, l := range losses {
+		group := m.now.Group(m.relocate(l.at))
+		if group == nil || empty[group] != len(group.Instances) || group.Decl.Repeat() == l.repeat() {
+			continue
+		}
+		for _, instance := range group.Instances[:min(len(group.Instances), maxAlike)] {
+			if !m.claimsOther(l, instance) && !argumentsDiffer(l.Instance, instance) && m.isFree(instance, l.Object) {
+				rekeyed[l.at.String()] = instance
+				break
+			}
+		}
+	}
+	for _, fate := range m.open() {
+		for n := 1; n <= len(fate.At) && fate.Rekeyed == nil && len(rekeyed) > 0; n++ {
+			fate.Rekeyed = rekeyed[fate.At[:n].String()]
+		}
+	}
+}

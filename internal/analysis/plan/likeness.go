@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"hash/maphash"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+)
+
+// summary sums up the arguments of an instance.
+type summary struct {
+	hash uint64
+	// telling is set if a string is among them. Many blocks have the same numbers and switches.
+	telling bool
+}
+
+var summarySeed = maphash.MakeSeed()
+
+func (m *matcher) summary(instance *eval.Instance) summary {
+	p, known := m.summaries[instance]
+	if known {
+		return p
+	}
+	arguments := instance.Arguments()
+	isCall := instance.Decl.Step.Mode == address.Module
+	if isCall {
+		delete(arguments, "version")
+		delete(arguments, "source")
+	}
+	for _, value := range arguments {
+		p.telling = p.telling || value.Contains(func(t *term.Term) bool { return isText(t, instance.Scope.Deployment) })
+	}
+	if isCall {
+		arguments["source"] = term.String(sourceOf(instance))
+		if providers := instance.Decl.Attr("providers"); providers != nil {
+			arguments["providers"] = term.String(config.Fingerprint(providers.Expr))
+		}
+	} else {
+		arguments["provider"] = term.NewTuple(instance.Provider().Setting("account"), instance.Provider().Setting("region"))
+	}
+	for path, value := range arguments {
+		p.hash += maphash.Comparable(summarySeed, class{name: path, arguments: value.Assume(instance.Guard).Hash()})
+	}
+	m.summaries[instance] = p
+	return p
+}
+
+// isText reports whether a term is a string that says something: a literal, an attribute such as an ID, or a string variable.
+func isText(t *term.Term, d *eval.Deployment) bool {
+	if t.Kind != term.Symbol {
+		text, _ := t.AsString()
+		return t.IsString() && text != ""
+	}
+	name, isVariable := strings.CutPrefix(t.Name, "var.")
+	if constraint := d.Top.Module.Variables[name].Attr("type"); isVariable && constraint != nil {
+		return strings.Contains(constraint.Range.Text(), "string")
+	}
+	return t.Has(term.Computed)
+}
+
+// sourceOf names the module that a call loads, whatever its version.
+func sourceOf(call *eval.Instance) string {
+	from, _ := call.Scope.Module.SourceOf(call.Decl)
+	if config.IsLocalSource(from) {
+		return layout.ModuleDir(call.Scope.Deployment.Tree, call.Scope.Module.Dir, from)
+	}
+	from, _, _ = strings.Cut(from, "?")
+	return from
+}
+
+func argumentsDiffer(old, now *eval.Instance) bool {
+	if old == nil {
+		return false
+	}
+	arguments := now.Arguments()
+	for path, value := range old.Arguments() {
+		if other := arguments[path]; other != nil && path != "version" && path != "source" && term.Differ(value, other) {
+			return true
+		}
+	}
+	return false
+}
+
+// kinship says how the modules of a loss and of an instance are related.
+type kinship uint8
+
+const (
+	// noKin are module instances that provably serve different ends.
+	noKin kinship = iota
+	// likeKin are two calls of one module, with other arguments.
+	likeKin
+	// farKin are different modules.
+	farKin
+	// nearKin are one module instance, or one within the other.
+	nearKin
+)
+
+func (m *matcher) kinship(l loss, heir *eval.Instance) kinship {
+	from, to := m.relocate(l.at).Parent(), heir.Scope.Address()
+	if Under(from, to) || Under(to, from) {
+		return nearKin
+	}
+	sameModule := l.Instance == nil || l.Instance.Scope.Module.Dir == heir.Scope.Module.Dir
+	from = l.at.Parent()
+	shared := min(SharedEnd(from, to), len(from)-1, len(to)-1)
+	switch conflict := m.conflict(from[:len(from)-shared], to[:len(to)-shared]); {
+	case conflict == otherObjects || (sameModule && conflict == otherArguments):
+		return noKin
+	case sameModule:
+		return likeKin
+	}
+	return farKin
+}
+
+// conflict is what speaks against taking two module instances for one.
+type conflict uint8
+
+const (
+	noConflict conflict = iota
+	otherArguments
+	otherObjects
+)
+
+// conflict compares the objects of a lost module instance with the same blocks in a new one.
+func (m *matcher) conflict(from, to address.Address) conflict {
+	pair := [2]string{from.String(), to.String()}
+	found, known := m.conflicts[pair]
+	if known {
+		return found
+	}
+	if call := Holder(m.now.Deployment, to); call != nil {
+		for _, fate := range m.fates {
+			if !fate.At.HasPrefix(from) {
+				continue
+			}
+			heir := Holder(m.now.Deployment, to.Join(fate.At[len(from):]...))
+			if heir != nil && m.compare(fate.Object, heir) == Different {
+				found = otherObjects
+				break
+			}
+			if heir != nil && found == noConflict && argumentsDiffer(fate.Instance, heir) {
+				found = otherArguments
+			}
+		}
+	}
+	m.conflicts[pair] = found
+	return found
+}

@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+)
+
+// Moves is the moved blocks of one deployment, ready to be replayed.
+type Moves struct {
+	*moves.Plan
+	// Statements, Blocks and Nodes run in parallel. Blocks whose addresses cannot be read are left out.
+	Statements []moves.Statement
+	Blocks     []*config.Block
+	Nodes      []*eval.Node
+}
+
+// MovesOf collects the moved blocks of every module of a deployment.
+func MovesOf(d *eval.Deployment) *Moves {
+	m := &Moves{}
+	for node := range d.Top.All() {
+		for _, block := range node.Module.Moved {
+			if from, to, ok := block.Move(); ok {
+				m.Statements = append(m.Statements, moves.Statement{Module: node.Path, From: from, To: to})
+				m.Blocks, m.Nodes = append(m.Blocks, block), append(m.Nodes, node)
+			}
+		}
+	}
+	m.Plan = PlanOf(d, m.Statements)
+	return m
+}
+
+// PlanOf returns the plan that a deployment would have with these statements in place of its own.
+func PlanOf(d *eval.Deployment, statements []moves.Statement) *moves.Plan {
+	return moves.NewPlan(statements, declared{d}, d.Root.OpenTofu)
+}
+
+// Declares reports whether a deployment has a block at an address, whatever its keys.
+func Declares(d *eval.Deployment, at address.Address) moves.Answer {
+	_, answer := declared{d}.Block(at.Static())
+	return answer
+}
+
+// declared answers the questions of package moves.
+type declared struct{ d *eval.Deployment }
+
+func (c declared) Block(static address.Address) (address.KeyKind, moves.Answer) {
+	node := c.d.Top
+	for i, step := range static {
+		decl := node.Module.Decl(step)
+		switch {
+		case decl == nil && node.Module.Broken:
+			return address.NoKey, moves.Maybe
+		case decl == nil:
+			return address.NoKey, moves.No
+		case i == len(static)-1:
+			return decl.Repeat(), moves.Yes
+		}
+		if node = node.Child(step.Name); node == nil {
+			break
+		}
+	}
+	return address.NoKey, moves.Maybe
+}
+
+func (c declared) Keys(block address.Address) (keys []address.Key, complete bool) {
+	group := c.d.Group(block)
+	if group == nil {
+		_, answer := c.Block(block.Static())
+		return nil, answer == moves.No
+	}
+	complete = group.Complete()
+	for _, instance := range group.Instances {
+		if instance.Key.Kind != address.UnknownKey {
+			keys = append(keys, instance.Key)
+		}
+		complete = complete && instance.Guard.Equal(term.True)
+	}
+	return keys, complete
+}
+
+// Fault says in a clause what is wrong with a move.
+func Fault(kind moves.ProblemKind) string {
+	return map[moves.ProblemKind]string{
+		moves.TwoSources:       "another moved block has the same destination",
+		moves.TwoDestinations:  "another moved block has the same source",
+		moves.Cycle:            "it forms a cycle with other moved blocks",
+		moves.SelfMove:         "both addresses are the same",
+		moves.StillDeclared:    "its source is still declared",
+		moves.MixedKinds:       "one end is a resource and the other a module",
+		moves.WrongKeyKind:     "a key is not of the kind that its block has",
+		moves.MissingModuleKey: "a module key is missing or needless",
+	}[kind]
+}
+
+// Blamed returns the first statement of a problem that is in the user's own files, or -1.
+func (m *Moves) Blamed(problem moves.Problem) int {
+	for _, i := range problem.Statements {
+		if !m.Nodes[i].Remote {
+			return i
+		}
+	}
+	return -1
+}
+
+// Rivals returns all statements that have the destination of a TwoSources problem, those of callers first.
+func (m *Moves) Rivals(problem moves.Problem) []int {
+	var rivals []int
+	whole := IsWhole(problem.From, problem.To)
+	for i, s := range m.Statements {
+		n := len(s.Module)
+		if n < len(problem.To) && problem.To[:n].Static().Equal(s.Module) && problem.To[n:].Equal(s.To) && IsWhole(s.From, s.To) == whole {
+			rivals = append(rivals, i)
+		}
+	}
+	return rivals
+}
+
+// IsWhole reports whether a move takes all instances of a block, and keeps their keys.
+func IsWhole(from, to address.Address) bool {
+	return from.Last().Key.Kind == address.NoKey && to.Last().Key.Kind == address.NoKey
+}
+
+// Alternatives returns the addresses that an end of a move names, even in quotes or in the arms
+// of conditionals. All is false if it holds anything else.
+func Alternatives(end *config.Attr) (named []address.Address, all bool) {
+	expr := config.Unwrap(end.Expr)
+	if choice, ok := expr.(*hclsyntax.ConditionalExpr); ok {
+		yes, allYes := Alternatives(&config.Attr{Expr: choice.TrueResult})
+		no, allNo := Alternatives(&config.Attr{Expr: choice.FalseResult})
+		return append(yes, no...), allYes && allNo
+	}
+	bare := &config.Attr{Expr: expr}
+	at, err := bare.Address()
+	if text, quoted := bare.ConstantString(); quoted {
+		at, err = address.Parse(text)
+	}
+	if err != nil {
+		return nil, false
+	}
+	return []address.Address{at}, true
+}

@@ -1,0 +1,95 @@
+package moves
+
+import "github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+
+// impliedKey returns the key that the instance at an address gets without a moved block,
+// because its block gained or lost count. Maybe means that it hangs on an unknown key.
+func (p *Plan) impliedKey(instance address.Address) (address.Key, Answer) {
+	key := instance.Last().Key
+	if key.Kind == address.StringKey || key.Index > 0 {
+		return key, No
+	}
+	repeat, declared := p.config.Block(instance.Static())
+	next := address.Key{}
+	switch {
+	case declared != Yes:
+		return key, No
+	case repeat == address.IntKey && key.Kind == address.NoKey:
+		next = address.Index(0)
+	case repeat != address.NoKey || key.Kind == address.NoKey:
+		return key, No
+	}
+	switch named := p.named.holds(instance); {
+	case named == Yes:
+		return key, No
+	case key == anyKey:
+		return key, Maybe
+	case named == Maybe:
+		return next, Maybe
+	}
+	return next, Yes
+}
+
+// noteNames records what a move turns the implicit move off for: each resource that it names
+// with any key, and each module instance that it names or names a resource of.
+func (p *Plan) noteNames(m *move) {
+	for _, end := range [...]address.Address{m.source, m.target} {
+		if !end.IsModule() {
+			p.named.add(end.WithKey(anyKey), m)
+			end = end.Parent()
+		}
+		p.named.add(end, m)
+	}
+}
+
+// start makes the implicit move of a resource, which no explicit move can come before.
+func (p *Plan) start(object address.Address) Outcome {
+	if object.IsModule() {
+		return Outcome{Address: object}
+	}
+	key, moves := p.impliedKey(object)
+	if key != object.Last().Key {
+		object = object.WithKey(key)
+	}
+	return Outcome{Address: object, Unsure: moves == Maybe}
+}
+
+// impliedCall returns the implicit move of the module instance that directly holds an object,
+// or nil. Only OpenTofu makes these, and not for a module with nothing but modules in it.
+func (p *Plan) impliedCall(object address.Address) *move {
+	call, _ := locate(object)
+	if !p.openTofu || len(call) == 0 {
+		return nil
+	}
+	key, _ := p.impliedKey(call)
+	if key == call.Last().Key {
+		return nil
+	}
+	to := call.WithKey(key)
+	return &move{Statement: Statement{From: call, To: to}, index: implied, source: call, target: to}
+}
+
+// unsureCall reports whether the implicit move of a module above an object hangs on an unknown key.
+func (p *Plan) unsureCall(object address.Address) bool {
+	if !p.openTofu || object.Known() {
+		return false
+	}
+	path, _ := locate(object)
+	for n := range path {
+		if _, moves := p.impliedKey(path[:n+1]); moves == Maybe {
+			return true
+		}
+	}
+	return false
+}
+
+// contested reports whether a statement gives the destination of an implicit move to another source.
+func (p *Plan) contested(call *move, declared *declared) bool {
+	found := false
+	p.targets.around(call.To, func(m *move) {
+		if !m.whole && len(m.target) == len(call.To) && covers(m.target, call.To) == Yes {
+			found = found || len(m.Module) == 0 || declared.has(call.To[:len(m.Module)], false)
+		}
+	})
+	return found
+}

@@ -1,0 +1,85 @@
+package moves
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// Outcome is what the moves do to one object.
+type Outcome struct {
+	// Address is where the object ends up, whether or not anything is declared there.
+	Address address.Address
+	// Blocked says that a move was not made because its destination was occupied.
+	// BlockedAt is the address that the move would have given the object.
+	Blocked   bool
+	BlockedAt address.Address
+	// Unsure says that a move which names a key might apply where the object's key is unknown.
+	Unsure bool
+	// Ambiguous says that OpenTofu rejects the plan for this state: it implies a move of the
+	// object's module to an address that a statement gives to another source.
+	Ambiguous bool
+}
+
+// Replay runs the explicit and implicit moves over the objects of one state. Result i belongs
+// to object i. An object is a resource instance, or a module instance whose content is not
+// known. Statements that fail the plan still run, so that one mistake does not look like many.
+func (p *Plan) Replay(objects []address.Address) []Outcome {
+	outcomes := make([]Outcome, len(objects))
+	var calls []*move
+	contested := map[string]bool{}
+	declared := newDeclared(p.config)
+	changed := false
+	for i, object := range objects {
+		outcomes[i] = p.start(object)
+		changed = changed || !outcomes[i].Address.Equal(object)
+		outcomes[i].Unsure = outcomes[i].Unsure || p.unsureCall(object)
+		if call := p.impliedCall(object); call != nil {
+			name := call.From.String()
+			if _, seen := contested[name]; !seen {
+				contested[name], calls = p.contested(call, declared), append(calls, call)
+			}
+			outcomes[i].Ambiguous = contested[name]
+		}
+	}
+	order := p.order
+	if len(calls) > 0 {
+		order = newSchedule(slices.Concat(p.moves, calls)).order
+	}
+	if changed || len(order) > 0 {
+		root := newState(objects, outcomes)
+		for _, m := range order {
+			root.run(m)
+		}
+	}
+	return outcomes
+}
+
+// Follow gives where one object would end up if it were alone in state.
+func (p *Plan) Follow(object address.Address) address.Address {
+	call := p.impliedCall(object)
+	object = p.start(object).Address
+	for rank := 0; ; {
+		next := p.nextMove(object, rank)
+		switch {
+		case call != nil && call.takes(object) == Yes && (next == nil || !call.waitsFor(next)):
+			next, call = call, nil
+		case next == nil:
+			return object
+		default:
+			rank = p.rank[next] + 1
+		}
+		object = next.carry(object)
+	}
+}
+
+// nextMove returns the first move from a rank on that takes an object, or nil.
+func (p *Plan) nextMove(object address.Address, rank int) *move {
+	var next *move
+	p.sources.around(object, func(m *move) {
+		if p.rank[m] >= rank && (next == nil || p.rank[m] < p.rank[next]) && m.takes(object) == Yes {
+			next = m
+		}
+	})
+	return next
+}

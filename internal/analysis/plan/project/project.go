@@ -1,0 +1,68 @@
+// Package project puts together what rules and refactorings work on: the files, the roots,
+// their deployments and their baselines.
+package project
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+)
+
+// Project is one immutable state of a workspace. It is safe for concurrent use.
+type Project struct {
+	Tree    *source.Tree
+	Loader  *config.Loader
+	Catalog *catalog.Catalog
+	// Layout and Baselines are nil only while the workspace is still being scanned.
+	// Rules may run then; refactorings never do.
+	Layout    *layout.Layout
+	Baselines *plan.Finder
+}
+
+// With returns a scratch project in which the changes have been made. Its layout and baselines stay.
+func (p *Project) With(changes []source.FileChange) *Project {
+	scratch := *p
+	for _, change := range changes {
+		scratch.Tree = scratch.Tree.WithBuffer(change.Before.Target, change.After)
+	}
+	return &scratch
+}
+
+// Module returns the module in dir, in the dialect of its roots.
+func (p *Project) Module(dir string) *config.Module {
+	roots := p.Layout.RootsOf(dir)
+	return p.Loader.Load(p.Tree, dir, len(roots) > 0 && roots[0].OpenTofu)
+}
+
+// RootsReading returns the roots that load one of these files, directly or through a link.
+func (p *Project) RootsReading(paths ...string) []*layout.Root {
+	var roots []*layout.Root
+	seen := map[*layout.Root]bool{}
+	for _, path := range paths {
+		dirs := p.Layout.DirsLoading(p.Tree.Resolve(path))
+		for _, dir := range slices.Compact(append([]string{p.Tree.Resolve(filepath.Dir(path))}, dirs...)) {
+			for _, root := range p.Layout.RootsOf(dir) {
+				if !seen[root] {
+					seen[root] = true
+					roots = append(roots, root)
+				}
+			}
+		}
+	}
+	return roots
+}
+
+// DeploymentsOf returns every deployment that an edit to the module in dir must hold in,
+// those that the user's options leave out among them.
+func (p *Project) DeploymentsOf(dir string) []*Deployment {
+	var all []*Deployment
+	for _, root := range p.Layout.RootsOf(dir) {
+		all = append(all, p.Load(root).All()...)
+	}
+	return all
+}

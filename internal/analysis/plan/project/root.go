@@ -1,0 +1,146 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+)
+
+// Root is a loaded root. It evaluates on demand, and belongs to one goroutine.
+type Root struct {
+	*eval.Config
+	Project     *Project
+	Catalog     *catalog.Catalog
+	Deployments []*Deployment
+	// Reads is all that has been read for the root so far.
+	Reads *source.Reads
+	// Notes say why a baseline could not be used.
+	Notes []string
+
+	old    []plan.Old
+	loaded bool
+}
+
+// Deployment is an evaluation, with what is derived from it.
+type Deployment struct {
+	*eval.Deployment
+	Owner *Root
+
+	claims    []*identity.Claim
+	claimOf   map[*eval.Instance]*identity.Claim
+	instances int
+	moves     *plan.Moves
+	baselines []*plan.Baseline
+	// other is set if the user's options leave the deployment out, so that no state is known to be its.
+	other bool
+}
+
+// Load loads a root.
+func (p *Project) Load(root *layout.Root) *Root {
+	tree, reads := p.Tree.Recording()
+	r := &Root{Config: eval.Load(tree, p.Loader, p.Catalog, root), Project: p, Catalog: p.Catalog, Reads: reads}
+	for _, spec := range root.Deployments {
+		r.Deployments = append(r.Deployments, &Deployment{Deployment: r.Evaluate(spec, eval.Options{}), Owner: r})
+	}
+	return r
+}
+
+// All returns the deployments, and then those that the user's options leave out.
+func (r *Root) All() []*Deployment {
+	all := slices.Clone(r.Deployments)
+	for _, spec := range r.Root.Others {
+		all = append(all, &Deployment{Deployment: r.Evaluate(spec, eval.Options{}), Owner: r, other: true})
+	}
+	return all
+}
+
+// Old returns the root as each candidate revision had it.
+func (r *Root) Old() []plan.Old {
+	if !r.loaded && r.Project.Baselines != nil {
+		r.loaded = true
+		// Whether the root differs depends on each file that its instances and identities read.
+		for _, d := range r.Deployments {
+			d.Claims()
+			d.VarFiles()
+		}
+		r.old = r.Project.Baselines.Load(r.Config, r.Reads, r.Project.Loader)
+	}
+	return r.old
+}
+
+// Trees returns the syntax trees that the root uses. While they are held, an edit reparses only what it touches.
+func (r *Root) Trees() any {
+	trees := []any{r.Modules}
+	for _, old := range r.old {
+		trees = append(trees, old.Config.Modules)
+	}
+	return trees
+}
+
+// Vary returns the same deployment, evaluated with other options.
+func (d *Deployment) Vary(options eval.Options) *Deployment {
+	return &Deployment{Deployment: d.Fresh(options), Owner: d.Owner, other: d.other}
+}
+
+// Claims returns the claim of each resource instance that has one.
+func (d *Deployment) Claims() []*identity.Claim {
+	if d.claimOf == nil {
+		d.claimOf = map[*eval.Instance]*identity.Claim{}
+		for instance := range d.Resources() {
+			d.instances++
+			if claim, _ := identity.Of(instance); claim != nil {
+				d.claims, d.claimOf[instance] = append(d.claims, claim), claim
+			}
+		}
+	}
+	return d.claims
+}
+
+// Claim returns the claim of one instance, or nil.
+func (d *Deployment) Claim(instance *eval.Instance) *identity.Claim {
+	d.Claims()
+	return d.claimOf[instance]
+}
+
+// InstanceCount returns the number of resource instances.
+func (d *Deployment) InstanceCount() int {
+	d.Claims()
+	return d.instances
+}
+
+// Moves returns the deployment's moved blocks.
+func (d *Deployment) Moves() *plan.Moves {
+	if d.moves == nil {
+		d.moves = plan.MovesOf(d.Deployment)
+	}
+	return d.moves
+}
+
+// Baselines returns the candidates for what was applied last. There is at least one.
+func (d *Deployment) Baselines() []*plan.Baseline {
+	if d.baselines != nil {
+		return d.baselines
+	}
+	if finder := d.Owner.Project.Baselines; finder != nil && !d.other {
+		stored, note := finder.State(d.Deployment)
+		if stored != nil {
+			d.baselines = []*plan.Baseline{stored}
+			return d.baselines
+		}
+		if note != "" && !slices.Contains(d.Owner.Notes, note) {
+			d.Owner.Notes = append(d.Owner.Notes, note)
+		}
+	}
+	for _, old := range d.Owner.Old() {
+		d.baselines = append(d.baselines, old.Baseline(d.Spec))
+	}
+	if d.baselines == nil {
+		d.baselines = []*plan.Baseline{plan.AsItStands(d.Deployment)}
+	}
+	return d.baselines
+}

@@ -1,0 +1,66 @@
+package generated
+
+import (
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+)
+
+// Influence tells which values are computed from one argument.
+type Influence struct {
+	origin *config.Attr
+	// throughProviders counts what a provider computes for a resource as computed from all its arguments.
+	throughProviders bool
+	known            map[vertex]bool
+}
+
+// InfluenceOf follows an argument through locals, variables, outputs, data sources and the arguments of resources.
+// With throughProviders, it also reaches the computed attributes of each resource that it reaches.
+func InfluenceOf(origin *config.Attr, throughProviders bool) *Influence {
+	return &Influence{origin, throughProviders, map[vertex]bool{}}
+}
+
+// OnAttr reports whether it reaches an argument, which may be nil, of the module at node.
+func (in *Influence) OnAttr(node *eval.Node, attr *config.Attr) bool {
+	return in.reaches(vertex{node: node, attr: attr})
+}
+
+// OnBlock reports whether it reaches anything in a block, which may be nil.
+func (in *Influence) OnBlock(node *eval.Node, block *config.Block) bool {
+	return in.reaches(vertex{node: node, block: block})
+}
+
+func (in *Influence) reaches(v vertex) bool {
+	reached, known := in.known[v]
+	if known {
+		return reached
+	}
+	in.known[v] = false // ends a cycle
+	v.walk(func(site config.Site) bool {
+		reached = reached || site.Attr == in.origin || (site.Attr.Name != "depends_on" && in.reachesReferent(v.node, site))
+		return !reached
+	})
+	in.known[v] = reached
+	return reached
+}
+
+func (in *Influence) reachesReferent(node *eval.Node, site config.Site) bool {
+	value, decl, attribute := referent(node, site)
+	switch {
+	case decl == nil:
+		return value.node != nil && in.reaches(value)
+	case decl.Step.Mode == address.Module && node.Child(decl.Step.Name) != nil:
+		child := node.Child(decl.Step.Name)
+		for _, output := range child.Module.Outputs {
+			if in.OnBlock(child, output) {
+				return true
+			}
+		}
+		return false
+	case decl.Step.Mode != address.Managed:
+		return in.OnBlock(node, decl.Block)
+	case decl.Attr(attribute) != nil:
+		return in.OnAttr(node, decl.Attr(attribute))
+	}
+	return in.throughProviders && in.OnBlock(node, decl.Block)
+}

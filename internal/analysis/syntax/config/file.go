@@ -1,0 +1,197 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// maxProblems keeps a file that is not HCL at all from flooding the report.
+const maxProblems = 10
+
+// File is a parsed configuration, var or settings file.
+type File struct {
+	Source *source.File
+	// Body holds the top-level items that parse. One that does not is left out whole,
+	// since half a block may lack the count that makes it harmless.
+	Body     *Block
+	Problems []Problem
+	// Dropped are the items that were left out.
+	Dropped []source.Range
+
+	items map[string]*item
+}
+
+// item is one parsed top-level block or argument, with positions relative to its own text.
+// Files share items whose text is the same.
+type item struct {
+	body    *hclsyntax.Body
+	problem *hcl.Diagnostic
+}
+
+// Monorepos repeat the same blocks in thousands of directories.
+const (
+	recentItemCount   = 800
+	maxRecentItemSize = 4096
+)
+
+var recentItems, _ = lru.New[string, *item](recentItemCount)
+
+// RememberMore trades memory for speed, for a process that reads a whole workspace once.
+func RememberMore() { recentItems.Resize(8 * recentItemCount) }
+
+// ParseFile parses a file. It parses only the top-level items that no earlier version had.
+func ParseFile(src *source.File, earlier ...*File) *File {
+	file := &File{Source: src, Body: &Block{Range: src.Range(0, len(src.Text))}}
+	switch problem := unreadable(src); {
+	case problem != nil:
+		file.Problems = []Problem{*problem}
+	case strings.HasSuffix(src.Path, ".json"):
+		file.parseJSON(jsonBlocks[""])
+	default:
+		file.parseNative(earlier, func(string) bool { return true })
+	}
+	return file
+}
+
+// ParseVarFile parses a file of variable values, whatever its name.
+func ParseVarFile(src *source.File) *File {
+	if !strings.HasSuffix(src.Path, ".json") || unreadable(src) != nil {
+		return ParseFile(src)
+	}
+	file := &File{Source: src, Body: &Block{Range: src.Range(0, len(src.Text))}}
+	file.parseJSON(nil)
+	return file
+}
+
+func unreadable(src *source.File) *Problem {
+	problem := &Problem{Range: src.Range(0, 0)}
+	var pathErr *fs.PathError
+	switch {
+	case errors.Is(src.Err, source.ErrTooLarge):
+		problem.Kind, problem.Message = Limit, "This file is not analysed: "+src.Err.Error()+"."
+	case errors.As(src.Err, &pathErr):
+		problem.Message = "This file cannot be read: " + pathErr.Err.Error() + "."
+	case src.Err != nil:
+		problem.Message = "This file cannot be read: " + src.Err.Error() + "."
+	case strings.HasPrefix(src.Text, "\xff\xfe") || strings.HasPrefix(src.Text, "\xfe\xff"):
+		problem.Message = "This file is saved as UTF-16. Terraform reads only UTF-8."
+	case strings.Count(src.Text[:min(len(src.Text), 1024)], "\x00") > 1:
+		problem.Message = "This file holds NUL bytes: it is binary, or saved as UTF-16. Terraform reads only UTF-8."
+	case !strings.Contains(src.Text, "\n") && strings.Count(src.Text, "\r") > 1 && !strings.HasSuffix(src.Path, ".json"):
+		// After a comment, hcl would take the whole file for that comment.
+		problem.Message = "The lines of this file end in CR alone. Terraform reads only LF and CRLF."
+	default:
+		return nil
+	}
+	return problem
+}
+
+func (f *File) parseNative(earlier []*File, wanted func(text string) bool) {
+	text := f.Source.Text
+	spans := split(text, len(text)-len(strings.TrimPrefix(text, source.BOM)))
+	f.items = make(map[string]*item, len(spans))
+	for _, span := range spans {
+		itemText, place := text[span.start:span.end], f.Source.Range(span.start, span.end)
+		if !wanted(itemText) {
+			continue
+		}
+		if span.limit != "" {
+			f.drop(place, Problem{Limit, firstLine(place), "This block is not analysed: " + span.limit + "."})
+			continue
+		}
+		parsed := f.items[itemText]
+		for i := 0; parsed == nil && i < len(earlier); i++ {
+			parsed = earlier[i].items[itemText]
+		}
+		if parsed == nil {
+			parsed = parseItem(itemText)
+		}
+		f.items[itemText] = parsed
+		if parsed.problem != nil {
+			f.drop(place, syntaxProblem(parsed.problem, place))
+		} else {
+			f.Body.add(parsed.body, f.Source, span.start)
+		}
+	}
+}
+
+func (f *File) drop(place source.Range, problem Problem) {
+	f.Dropped = append(f.Dropped, place)
+	if len(f.Problems) < maxProblems {
+		f.Problems = append(f.Problems, problem)
+	}
+}
+
+func firstLine(place source.Range) source.Range {
+	place.End = min(place.End, place.File.Line(place.File.LineOf(place.Start)).End, place.Start+120)
+	return place
+}
+
+func parseItem(text string) *item {
+	small := len(text) <= maxRecentItemSize
+	if small {
+		if known, ok := recentItems.Get(text); ok {
+			return known
+		}
+	}
+	file, diags := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
+	parsed := &item{problem: firstError(diags)}
+	if parsed.problem == nil {
+		parsed.body = file.Body.(*hclsyntax.Body)
+	}
+	if small {
+		recentItems.Add(strings.Clone(text), parsed)
+	}
+	return parsed
+}
+
+func firstError(diags hcl.Diagnostics) *hcl.Diagnostic {
+	for _, diag := range diags {
+		if diag.Severity == hcl.DiagError {
+			return diag
+		}
+	}
+	return nil
+}
+
+func syntaxProblem(diag *hcl.Diagnostic, within source.Range) Problem {
+	place := firstLine(within)
+	if diag.Subject != nil {
+		end := within.Start + len(strings.TrimRight(within.Text(), " \t\r\n"))
+		place = within.File.Range(min(within.Start+diag.Subject.Start.Byte, end), min(within.Start+diag.Subject.End.Byte, end))
+	}
+	// hcl's details may point at other lines, which it counts from the start of the item.
+	detail, _, _ := strings.Cut(diag.Detail, "\n")
+	if before, _, found := strings.Cut(detail, " at :"); found {
+		detail = before + "."
+	}
+	return Problem{Syntax, place, strings.TrimSpace(diag.Summary + ". " + detail)}
+}
+
+// add appends the contents of body, whose positions start at offset in file.
+func (b *Block) add(body *hclsyntax.Body, file *source.File, offset int) {
+	place := func(r hcl.Range) source.Range { return file.Range(offset+r.Start.Byte, offset+r.End.Byte) }
+	attrs, first := make([]Attr, 0, len(body.Attributes)), len(b.Attrs)
+	b.Attrs = slices.Grow(b.Attrs, len(body.Attributes))
+	for name, attr := range body.Attributes {
+		attrs = append(attrs, Attr{Name: name, Expr: attr.Expr, Range: place(attr.SrcRange), NameRange: place(attr.NameRange), offset: offset})
+		b.Attrs = append(b.Attrs, &attrs[len(attrs)-1])
+	}
+	slices.SortFunc(b.Attrs[first:], func(x, y *Attr) int { return x.Range.Start - y.Range.Start })
+	for _, block := range body.Blocks {
+		nested := &Block{Type: block.Type, Labels: block.Labels, Range: place(block.Range()), Header: place(block.DefRange())}
+		for _, label := range block.LabelRanges {
+			nested.LabelRanges = append(nested.LabelRanges, place(label))
+		}
+		nested.add(block.Body, file, offset)
+		b.Blocks = append(b.Blocks, nested)
+	}
+}

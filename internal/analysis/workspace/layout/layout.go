@@ -1,0 +1,247 @@
+// Package layout finds the roots of a workspace, who calls whom, and each root's deployments.
+package layout
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// Input is a var file, or else one variable's value as --var gives it.
+type Input struct {
+	Name, Value, File string
+	// HCL is set if Value is an expression, whatever the variable's type.
+	HCL bool
+}
+
+// UnitFile is the name of a Terragrunt unit's configuration.
+const UnitFile = "terragrunt.hcl"
+
+// Options are what the user says about deployments, for all roots.
+type Options struct {
+	Inputs    []Input
+	Workspace string
+	// Dialect is "terraform", "opentofu", or "" to tell from the files.
+	Dialect string
+	// Stated are deployments by the directory of their root. They replace those that would be found.
+	Stated map[string][]Deployment
+	// Scope holds the paths that the user asks about. Where they hold units but not their root, they pick those units.
+	Scope []string
+	// UnitSource returns the local directory that a unit's file names as its source, or "".
+	// That takes the evaluator, which lies above this package.
+	UnitSource func(tree *source.Tree, file string) string
+}
+
+// Deployment is one set of inputs of a root, and so one state.
+type Deployment struct {
+	// Name tells it from the root's other deployments, and is empty if there is nothing to tell.
+	Name string
+	// Inputs follow the automatic var files. Later ones win.
+	Inputs []Input
+	// Workspace is empty if it is not known.
+	Workspace string
+	// Accounts are what the settings say of provider configurations, such as aws or aws.dns.
+	Accounts map[string]string
+	// Unit is the file of a Terragrunt unit, whose inputs lie beneath all others.
+	Unit string
+}
+
+// Root is a directory that is analysed on its own.
+type Root struct {
+	Dir string
+	// Deployed is set if it has a backend, a state, a unit or a stated deployment. Otherwise its defaults are placeholders.
+	Deployed bool
+	// Example is set for examples, tests and wrappers.
+	Example bool
+	// Idle is set if it has no resources or module calls, so that only its syntax matters.
+	Idle        bool
+	OpenTofu    bool
+	Deployments []Deployment
+	// Others are the deployments that Options left out. An edit must hold in them too.
+	Others []Deployment
+}
+
+// Label names one of the root's deployments among all of a workspace, for messages.
+func (r *Root) Label(workspace string, d Deployment) string {
+	dir := source.Rel(workspace, r.Dir)
+	switch {
+	case d.Name == "" && dir == ".":
+		return "the root module"
+	case d.Name == "":
+		return dir
+	case dir == "." || d.Unit != "":
+		return d.Name
+	}
+	return dir + " (" + d.Name + ")"
+}
+
+// Layout is the immutable result of a scan.
+type Layout struct {
+	workspace string
+	options   Options
+	dirs      map[string]*directory
+	walked    []string
+	callers   map[string][]string
+	linkers   map[string][]string
+	roots     map[string]*Root
+	// units are the directories of the Terragrunt units that deploy each root.
+	units map[string][]string
+	// buffered are the directories that were read with buffers.
+	buffered []string
+	// named are the variables that named var files set. Only their declarations affect the layout.
+	named map[string]bool
+}
+
+// Roots returns all roots in path order.
+func (l *Layout) Roots() []*Root {
+	return slices.SortedFunc(maps.Values(l.roots), byDir)
+}
+
+func byDir(a, b *Root) int { return strings.Compare(a.Dir, b.Dir) }
+
+// Root returns the root in dir, or nil.
+func (l *Layout) Root(dir string) *Root { return l.roots[dir] }
+
+// RootsOf returns the roots that load the module in dir, through any chain of local calls.
+// The root in dir itself comes first.
+func (l *Layout) RootsOf(dir string) []*Root {
+	var roots []*Root
+	reach(dir, func(d string) []string { return l.callers[d] }, map[string]bool{}, func(d string) {
+		if root := l.roots[d]; root != nil && d != dir {
+			roots = append(roots, root)
+		}
+	})
+	slices.SortFunc(roots, byDir)
+	if own := l.roots[dir]; own != nil {
+		roots = slices.Insert(roots, 0, own)
+	}
+	return roots
+}
+
+// RootsOfUnits returns the directories of the roots that the Terragrunt units at or below paths deploy.
+func (l *Layout) RootsOfUnits(paths []string) []string {
+	var dirs []string
+	for _, dir := range slices.Sorted(maps.Keys(l.units)) {
+		if root := l.roots[dir]; root != nil && slices.ContainsFunc(root.Deployments, func(d Deployment) bool { return d.UnitIn(paths) }) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// DirsLoading returns the directories that load a file: its own, and those that link to it.
+func (l *Layout) DirsLoading(target string) []string {
+	return append([]string{filepath.Dir(target)}, l.linkers[target]...)
+}
+
+// Dirs returns every directory that was scanned, those with configuration first.
+func (l *Layout) Dirs() []string {
+	dirs := slices.Sorted(maps.Keys(l.dirs))
+	for _, dir := range slices.Sorted(slices.Values(l.walked)) {
+		if l.dirs[dir] == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func build(tree *source.Tree, options Options, dirs map[string]*directory, walked []string) *Layout {
+	l := &Layout{
+		workspace: tree.Root(), options: options, dirs: dirs, walked: walked,
+		callers: map[string][]string{}, linkers: map[string][]string{}, roots: map[string]*Root{}, named: map[string]bool{},
+		units: map[string][]string{},
+	}
+	sorted := slices.Sorted(maps.Keys(dirs))
+	for _, dir := range sorted {
+		for _, callee := range dirs[dir].calls {
+			l.callers[callee] = append(l.callers[callee], dir)
+		}
+		for _, target := range dirs[dir].links {
+			l.linkers[target] = append(l.linkers[target], dir)
+		}
+	}
+	l.findUnits(sorted)
+	l.findRoots(sorted)
+	environments := l.environments(sorted)
+	for dir, root := range l.roots {
+		root.Deployments, root.Others = choose(tree, dir, l.found(dir, environments[dir]), options)
+	}
+	return l
+}
+
+func (l *Layout) findUnits(sorted []string) {
+	for _, dir := range sorted {
+		info := l.dirs[dir]
+		// A file that the units below it include is no unit itself.
+		included := info.isUnit && slices.ContainsFunc(l.linkers[filepath.Join(dir, UnitFile)], func(user string) bool { return source.Within(dir, user) })
+		if info.unitSource != "" && info.unitSource != dir && !included {
+			l.units[info.unitSource] = append(l.units[info.unitSource], dir)
+		}
+		if info.isUnit && info.hasConfig {
+			l.units[dir] = append(l.units[dir], dir)
+		}
+	}
+}
+
+func (l *Layout) deployed(dir string) bool {
+	return l.dirs[dir].hasBackend || len(l.dirs[dir].workspaces) > 0 || len(l.units[dir]) > 0 || l.options.Stated[dir] != nil
+}
+
+func (l *Layout) findRoots(sorted []string) {
+	loaded := map[string]bool{}
+	add := func(dir string) {
+		info := l.dirs[dir]
+		root := &Root{
+			Dir: dir, Deployed: l.deployed(dir), Idle: !info.manages,
+			Example: isExample(source.Rel(l.workspace, dir)) && l.options.Stated[dir] == nil, OpenTofu: l.options.Dialect == "opentofu",
+		}
+		reach(dir, l.callees, map[string]bool{}, func(module string) {
+			loaded[module] = true
+			root.OpenTofu = root.OpenTofu || (l.dirs[module] != nil && l.dirs[module].openTofu)
+		})
+		l.roots[dir] = root
+	}
+	for _, dir := range sorted {
+		inUse := slices.ContainsFunc(l.callers[dir], func(caller string) bool { return !isExample(source.Rel(dir, caller)) })
+		if l.dirs[dir].hasConfig && (l.deployed(dir) || !inUse) {
+			add(dir)
+		}
+	}
+	// Modules that only call each other.
+	for _, dir := range sorted {
+		if l.dirs[dir].hasConfig && !loaded[dir] {
+			add(dir)
+		}
+	}
+}
+
+func (l *Layout) callees(dir string) []string {
+	if info := l.dirs[dir]; info != nil {
+		return info.calls
+	}
+	return nil
+}
+
+func reach(dir string, next func(string) []string, seen map[string]bool, visit func(string)) {
+	if !seen[dir] {
+		seen[dir] = true
+		visit(dir)
+		for _, other := range next(dir) {
+			reach(other, next, seen, visit)
+		}
+	}
+}
+
+// isExample reports whether a relative path leads through a folder of examples, tests or wrappers.
+func isExample(rel string) bool {
+	for name := range strings.SplitSeq(strings.ToLower(rel), "/") {
+		switch strings.TrimLeft(name, "_") {
+		case "example", "examples", "sample", "samples", "test", "tests", "testdata", "fixture", "fixtures", "wrappers":
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,208 @@
+package layout
+
+import (
+	"context"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// directory is what one directory adds to the layout.
+type directory struct {
+	hasConfig, manages, hasBackend, openTofu bool
+	// calls are the directories of the local modules that it calls.
+	calls []string
+	// links are the paths elsewhere that it rests on: the targets of its symbolic links, and what its unit includes.
+	links     []string
+	variables []string
+	// workspaces are those that have a local state.
+	workspaces []string
+	varFiles   []varFile
+	isUnit     bool
+	// unitSource is empty unless the unit's source is local.
+	unitSource string
+}
+
+// narrowed returns the directory without the variables that no named var file sets.
+func (d *directory) narrowed(named map[string]bool) *directory {
+	if d == nil {
+		return nil
+	}
+	narrow := *d
+	narrow.variables = nil
+	for _, name := range d.variables {
+		if named[name] {
+			narrow.variables = append(narrow.variables, name)
+		}
+	}
+	return &narrow
+}
+
+// Scan reads the whole workspace.
+func Scan(ctx context.Context, tree *source.Tree, options Options) (*Layout, error) {
+	var (
+		walked  []string
+		dirs    = map[string]*directory{}
+		queue   = make(chan string, 256)
+		mu      sync.Mutex
+		workers sync.WaitGroup
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for dir := range queue {
+				if info := readDirectory(tree, dir, options); info != nil {
+					mu.Lock()
+					dirs[dir] = info
+					mu.Unlock()
+				}
+			}
+		})
+	}
+	walk(ctx, tree, tree.Root(), func(dir string) {
+		walked = append(walked, dir)
+		queue <- dir
+	})
+	close(queue)
+	workers.Wait()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return build(tree, options, dirs, walked), nil
+}
+
+// Provisional returns dir as a root, for answers that cannot wait for a scan.
+// Its callers and environments are not known, so its defaults count as placeholders
+// unless its deployments are stated.
+func Provisional(tree *source.Tree, dir string, options Options) *Root {
+	root := &Root{Dir: dir, Deployed: options.Stated[dir] != nil, OpenTofu: options.Dialect == "opentofu"}
+	entries, _ := tree.Dir(dir)
+	root.OpenTofu = root.OpenTofu || (options.Dialect == "" && saysOpenTofu(tree, dir, entries))
+	found := options.Stated[dir]
+	if found == nil && slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Name == UnitFile }) {
+		found = []Deployment{{Unit: filepath.Join(dir, UnitFile)}}
+	}
+	root.Deployments, _ = choose(tree, dir, found, options)
+	return root
+}
+
+func walk(ctx context.Context, tree *source.Tree, dir string, visit func(string)) {
+	visit(dir)
+	entries, _ := tree.Dir(dir)
+	for _, entry := range entries {
+		if entry.Kind == source.Directory && !isSkipped(entry.Name) && ctx.Err() == nil {
+			walk(ctx, tree, filepath.Join(dir, entry.Name), visit)
+		}
+	}
+}
+
+// isSkipped reports whether a relative path leads through a folder that tools fill.
+func isSkipped(rel string) bool {
+	for name := range strings.SplitSeq(rel, "/") {
+		switch name {
+		case ".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", ".external_modules", "node_modules", ".venv", "__pycache__":
+			return true
+		}
+	}
+	return false
+}
+
+// readDirectory returns nil for a directory that has no configuration, var file or unit.
+func readDirectory(tree *source.Tree, dir string, options Options) *directory {
+	entries, _ := tree.Dir(dir)
+	info := &directory{}
+	for _, entry := range entries {
+		if entry.Kind == source.Directory {
+			continue
+		}
+		isConfig := config.IsConfig(entry.Name)
+		info.hasConfig, info.isUnit = info.hasConfig || isConfig, info.isUnit || entry.Name == UnitFile
+		if entry.Kind == source.Link && (isConfig || config.IsVarFile(entry.Name)) {
+			info.links = append(info.links, tree.Resolve(filepath.Join(dir, entry.Name)))
+		}
+	}
+	if info.isUnit && options.UnitSource != nil {
+		info.readUnit(tree, filepath.Join(dir, UnitFile), options)
+	}
+	info.varFiles = namedVarFiles(tree, dir, entries, info.hasConfig)
+	if !info.hasConfig {
+		if len(info.varFiles) == 0 && !info.isUnit {
+			return nil
+		}
+		return info
+	}
+	info.openTofu = options.Dialect == "" && saysOpenTofu(tree, dir, entries)
+	outline := config.ReadOutline(tree, dir, info.openTofu || options.Dialect == "opentofu")
+	info.manages, info.hasBackend = outline.Manages, outline.HasBackend
+	info.variables = slices.Compact(slices.Sorted(slices.Values(outline.Variables)))
+	for _, from := range outline.LocalSources {
+		written := joinSource(dir, from)
+		info.calls = append(info.calls, tree.Resolve(written))
+		if tree.Resolve(written) != written {
+			info.links = append(info.links, written)
+		}
+	}
+	slices.Sort(info.calls)
+	info.calls = slices.Compact(info.calls)
+	info.workspaces = localWorkspaces(tree, dir)
+	return info
+}
+
+func (d *directory) readUnit(tree *source.Tree, file string, options Options) {
+	recording, reads := tree.Recording()
+	if written := options.UnitSource(recording, file); written != "" {
+		d.unitSource = tree.Resolve(written)
+	}
+	for _, read := range reads.Files() {
+		if read.Target != file {
+			d.links = append(d.links, read.Target)
+		}
+	}
+	slices.Sort(d.links)
+}
+
+// ModuleDir returns the directory of a local module source, as called from dir.
+func ModuleDir(tree *source.Tree, dir, from string) string {
+	return tree.Resolve(joinSource(dir, from))
+}
+
+func joinSource(dir, from string) string {
+	return filepath.Join(dir, filepath.FromSlash(strings.ReplaceAll(from, `\`, "/")))
+}
+
+func saysOpenTofu(tree *source.Tree, dir string, entries []source.Entry) bool {
+	return slices.ContainsFunc(entries, func(entry source.Entry) bool {
+		if entry.Name == ".terraform.lock.hcl" {
+			return strings.Contains(tree.File(filepath.Join(dir, entry.Name)).Text, "registry.opentofu.org/")
+		}
+		return entry.Kind != source.Directory && config.IsTofu(entry.Name)
+	})
+}
+
+// StatePath returns where the local backend keeps a workspace's state by default.
+func StatePath(dir, workspace string) string {
+	if workspace == "" || workspace == "default" {
+		return filepath.Join(dir, "terraform.tfstate")
+	}
+	return filepath.Join(dir, "terraform.tfstate.d", workspace, "terraform.tfstate")
+}
+
+func localWorkspaces(tree *source.Tree, dir string) []string {
+	var names []string
+	if _, found := tree.Kind(StatePath(dir, "default")); found {
+		names = append(names, "default")
+	}
+	if _, found := tree.Kind(filepath.Join(dir, "terraform.tfstate.d")); found {
+		entries, _ := tree.Dir(filepath.Join(dir, "terraform.tfstate.d"))
+		for _, entry := range entries {
+			if entry.Kind == source.Directory {
+				names = append(names, entry.Name)
+			}
+		}
+	}
+	return names
+}

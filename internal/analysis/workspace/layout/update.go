@@ -1,0 +1,117 @@
+package layout
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// Update returns the layout after the buffers in dirs have changed. It is l itself if nothing that matters changed.
+func (l *Layout) Update(tree *source.Tree, dirs []string) *Layout {
+	if !l.isChangedBy(l.read(tree, dirs)) {
+		return l
+	}
+	// Changes that did not matter when they were made may matter now, so all buffers are read.
+	var buffered []string
+	for _, path := range tree.Buffers() {
+		buffered = append(buffered, l.DirsLoading(path)...)
+	}
+	next := build(tree, l.options, l.with(l.read(tree, slices.Concat(dirs, buffered, l.buffered))), l.walked)
+	next.buffered = buffered
+	return next
+}
+
+// Rescan returns the layout after changes on disk at or below paths.
+func (l *Layout) Rescan(ctx context.Context, tree *source.Tree, paths []string) (*Layout, error) {
+	walked := slices.Clone(l.walked)
+	var dirs []string
+	for _, path := range paths {
+		dirs = append(dirs, l.dependents(path)...)
+		if source.Within(path, l.workspace) {
+			path = l.workspace
+		}
+		walked = slices.DeleteFunc(walked, func(dir string) bool {
+			below := source.Within(path, dir)
+			if below {
+				dirs = append(dirs, dir)
+			}
+			return below
+		})
+		if kind, _ := tree.Kind(path); path == l.workspace || (kind == source.Directory && l.scans(tree, path)) {
+			walk(ctx, tree, path, func(dir string) { walked, dirs = append(walked, dir), append(dirs, dir) })
+		}
+	}
+	read := l.read(tree, dirs)
+	if l.isChangedBy(read) {
+		return build(tree, l.options, l.with(read), walked), ctx.Err()
+	}
+	next := *l
+	next.dirs, next.walked = l.with(read), walked
+	return &next, ctx.Err()
+}
+
+// dependents returns the directories outside a path that a change at or below it may alter.
+func (l *Layout) dependents(path string) []string {
+	var dirs []string
+	// A state, a lock file or a workspace's folder changes the root that holds it.
+	for above, n := filepath.Dir(path), 0; n < 3; above, n = filepath.Dir(above), n+1 {
+		dirs = append(dirs, above)
+	}
+	for _, users := range []map[string][]string{l.linkers, l.callers} {
+		for used, by := range users {
+			if source.Within(path, used) {
+				dirs = append(dirs, by...)
+			}
+		}
+	}
+	// A unit looks for files in the folders above it.
+	if filepath.Ext(path) == ".hcl" {
+		for dir, info := range l.dirs {
+			if info.isUnit && source.Within(filepath.Dir(path), dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// scans reports whether a scan would enter dir.
+func (l *Layout) scans(tree *source.Tree, dir string) bool {
+	return source.Within(l.workspace, dir) && !isSkipped(source.Rel(l.workspace, dir)) && tree.Resolve(dir) == dir
+}
+
+// read reads dirs anew. One that adds nothing to the layout maps to nil.
+func (l *Layout) read(tree *source.Tree, dirs []string) map[string]*directory {
+	read := map[string]*directory{}
+	for _, dir := range dirs {
+		if _, done := read[dir]; !done {
+			if read[dir] = nil; l.scans(tree, dir) {
+				read[dir] = readDirectory(tree, dir, l.options)
+			}
+		}
+	}
+	return read
+}
+
+func (l *Layout) isChangedBy(read map[string]*directory) bool {
+	for dir, now := range read {
+		if !reflect.DeepEqual(now.narrowed(l.named), l.dirs[dir].narrowed(l.named)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Layout) with(read map[string]*directory) map[string]*directory {
+	dirs := maps.Clone(l.dirs)
+	for dir, now := range read {
+		if dirs[dir] = now; now == nil {
+			delete(dirs, dir)
+		}
+	}
+	return dirs
+}

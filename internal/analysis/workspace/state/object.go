@@ -1,0 +1,173 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// Object is one instance of a managed resource.
+type Object struct {
+	Address address.Address
+	// Provider is as the input spells it. A state file names the configuration, as in
+	// provider["HOST/hashicorp/aws"].west, and `show -json` only the source, HOST/hashicorp/aws.
+	Provider string
+
+	// A function, so that printing an Object shows no value.
+	attributes func() attributes
+}
+
+type attributes struct {
+	values    any
+	sensitive [][]string
+}
+
+// lazily decodes on first use. If the marks cannot be read, nothing can.
+func lazily(values, marks json.RawMessage, pathsOf func(json.RawMessage) ([][]string, error)) func() attributes {
+	return sync.OnceValue(func() attributes {
+		var decoded attributes
+		var err error
+		if len(marks) > 0 {
+			decoded.sensitive, err = pathsOf(marks)
+		}
+		decoder := json.NewDecoder(bytes.NewReader(values))
+		decoder.UseNumber()
+		if err != nil || decoder.Decode(&decoded.values) != nil {
+			return attributes{}
+		}
+		return decoded
+	})
+}
+
+// Attr returns the value at a dotted path, such as "tags.Name". A list of one element is
+// entered, as in "metadata.name". Lists come as tuples and maps as objects, and a null
+// as a null of no type. It is false if there is no such attribute, or any of it is sensitive.
+func (o Object) Attr(path string) (cty.Value, bool) {
+	if o.attributes == nil {
+		return cty.NilVal, false
+	}
+	all := o.attributes()
+	node, steps, ok := descend(all.values, path)
+	if !ok || all.isSensitive(steps) {
+		return cty.NilVal, false
+	}
+	// terraform_data copies its input to its output, without the marks.
+	if o.Address.Last().Type == "terraform_data" && steps[0] == "output" && all.isSensitive(slices.Concat([]string{"input"}, steps[1:])) {
+		return cty.NilVal, false
+	}
+	return toValue(node)
+}
+
+func (a attributes) isSensitive(steps []string) bool {
+	return slices.ContainsFunc(a.sensitive, func(marked []string) bool { return overlap(marked, steps) })
+}
+
+// overlap reports whether one path starts with the other.
+func overlap(a, b []string) bool {
+	shared := min(len(a), len(b))
+	return slices.Equal(a[:shared], b[:shared])
+}
+
+// descend returns the node at path, and each step that leads there.
+func descend(node any, path string) (found any, steps []string, ok bool) {
+	for path != "" {
+		name, rest, _ := strings.Cut(path, ".")
+		switch parent := node.(type) {
+		case map[string]any:
+			if _, dotted := parent[path]; dotted { // a key such as "kubernetes.io/role"
+				name, rest = path, ""
+			}
+			if node, ok = parent[name]; !ok {
+				return nil, nil, false
+			}
+		case []any:
+			i, err := strconv.Atoi(name)
+			if err != nil && len(parent) == 1 {
+				i, rest = 0, path
+			} else if err != nil || i < 0 || i >= len(parent) {
+				return nil, nil, false
+			}
+			node, name = parent[i], strconv.Itoa(i)
+		default:
+			return nil, nil, false
+		}
+		node, steps, path = unwrap(node), append(steps, name), rest
+	}
+	return node, steps, len(steps) > 0
+}
+
+// unwrap returns the value of a dynamically typed attribute, and any other node as it is.
+func unwrap(node any) any {
+	pair, _ := node.(map[string]any)
+	value, hasValue := pair["value"]
+	if len(pair) != 2 || !hasValue || !hasType(value, pair["type"]) {
+		return node
+	}
+	return value
+}
+
+// hasType tells a type from the "type" argument of a block that also has a "value".
+func hasType(value, ty any) bool {
+	if compound, ok := ty.([]any); ok && len(compound) >= 2 {
+		kind, _ := compound[0].(string)
+		return slices.Contains([]string{"list", "map", "object", "set", "tuple"}, kind)
+	}
+	switch value.(type) {
+	case string:
+		return ty == "string"
+	case json.Number, float64:
+		return ty == "number"
+	case bool:
+		return ty == "bool"
+	case nil:
+		return ty == "string" || ty == "number" || ty == "bool" || ty == "dynamic"
+	}
+	return false
+}
+
+// maxNumeral keeps out numbers that would take long to parse or print.
+const maxNumeral = 1000
+
+func toValue(node any) (cty.Value, bool) {
+	ok := true
+	child := func(node any) cty.Value {
+		value, valid := toValue(unwrap(node))
+		if !valid {
+			ok = false
+			return cty.DynamicVal
+		}
+		return value
+	}
+	switch node := node.(type) {
+	case string:
+		return cty.StringVal(node), true
+	case bool:
+		return cty.BoolVal(node), true
+	case json.Number:
+		if _, exponent, _ := strings.Cut(strings.ToLower(node.String()), "e"); len(node) > maxNumeral || len(exponent) > len("+308") {
+			return cty.NilVal, false
+		}
+		number, err := cty.ParseNumberVal(node.String())
+		return number, err == nil
+	case []any:
+		elements := make([]cty.Value, len(node))
+		for i, element := range node {
+			elements[i] = child(element)
+		}
+		return cty.TupleVal(elements), ok
+	case map[string]any:
+		fields := make(map[string]cty.Value, len(node))
+		for name, field := range node {
+			fields[name] = child(field)
+		}
+		return cty.ObjectVal(fields), ok
+	}
+	return cty.NullVal(cty.DynamicPseudoType), true
+}
