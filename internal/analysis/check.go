@@ -30,23 +30,23 @@ func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*
 	if err := tracker.Update(ctx, s, nil, listener); err != nil {
 		return nil, err
 	}
-	findings := tracker.ledger.all()
+	findings := tracker.index.all()
 	if s.options.NewOnly {
 		var err error
-		if findings, err = s.newFindings(ctx, tracker.ledger, listener.Note); err != nil {
+		if findings, err = s.newFindings(ctx, tracker.index, listener.Note); err != nil {
 			return nil, err
 		}
 	}
 	report.Findings = slices.DeleteFunc(findings, func(f Finding) bool {
 		return !slices.ContainsFunc(pathsOf(f), s.inScope)
 	})
-	report.Stats = s.stats(tracker.ledger)
+	report.Stats = s.stats(tracker.index)
 	slices.Sort(report.Notes)
 	return report, nil
 }
 
 // stats counts the roots that load a module in scope.
-func (s *Snapshot) stats(l *ledger) Stats {
+func (s *Snapshot) stats(l *findingsIndex) Stats {
 	var stats Stats
 	files, notInstalled := map[string]int{}, map[source.Range]bool{}
 	for _, r := range l.results {

@@ -72,7 +72,7 @@ func (s *Snapshot) Baseline(ctx context.Context, path string) (label string, err
 	var labels []string
 	if roots := p.RootsReading(path); len(roots) > 0 {
 		for _, d := range p.Load(roots[0]).Deployments {
-			for _, found := range d.Baselines() {
+			for _, found := range d.Priors() {
 				if found.Kind != plan.Files && !slices.Contains(labels, found.Label) {
 					labels = append(labels, found.Label)
 				}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/moved"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/rename"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
@@ -41,7 +41,7 @@ func (s *Snapshot) Move(ctx context.Context, dir string, from []string, to strin
 			}
 			return rename.Propose(p, home, rename.Symbol{Step: decl.Step}, destination.Last().Name)
 		}
-		return move.Record(p, module, sources, destination)
+		return moved.Record(p, module, sources, destination)
 	})
 }
 

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
 )
 
 // occurrence identifies a finding between revisions: by rule and addresses, and not by line.
@@ -33,7 +33,7 @@ func occurrenceOf(root string, f Finding) occurrence {
 }
 
 // byRoot returns the unmerged findings of each root, and those between roots under "".
-func (l *ledger) byRoot() map[string][]Finding {
+func (l *findingsIndex) byRoot() map[string][]Finding {
 	found := map[string][]Finding{"": slices.Concat(slices.Collect(maps.Values(l.across))...)}
 	for dir, r := range l.results {
 		found[dir] = r.findings
@@ -43,7 +43,7 @@ func (l *ledger) byRoot() map[string][]Finding {
 
 // newFindings returns the merged findings that a baseline revision lacks. On a branch whose work
 // is committed, that revision is the merge base.
-func (s *Snapshot) newFindings(ctx context.Context, now *ledger, note func(string)) (findings []Finding, err error) {
+func (s *Snapshot) newFindings(ctx context.Context, now *findingsIndex, note func(string)) (findings []Finding, err error) {
 	p, err := s.indexed(ctx)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (s *Snapshot) newFindings(ctx context.Context, now *ledger, note func(strin
 	}
 	seen := map[occurrence]int{}
 	for i, revision := range revisions {
-		old, err := s.ledgerAt(ctx, p, revision, now)
+		old, err := s.findingsIndexAt(ctx, p, revision, now)
 		if err != nil {
 			return nil, err
 		}
@@ -74,8 +74,8 @@ func (s *Snapshot) newFindings(ctx context.Context, now *ledger, note func(strin
 	return rules.Merge(findings), nil
 }
 
-// ledgerAt returns the results in a revision. It analyses only the roots that differ and have something to compare.
-func (s *Snapshot) ledgerAt(ctx context.Context, p *project.Project, revision *plan.Revision, now *ledger) (*ledger, error) {
+// findingsIndexAt returns the results in a revision. It analyses only the roots that differ and have something to compare.
+func (s *Snapshot) findingsIndexAt(ctx context.Context, p *project.Project, revision *revision.Revision, now *findingsIndex) (*findingsIndex, error) {
 	then := *p
 	then.Tree, then.Baselines = revision.Tree, nil
 	results := slices.Collect(maps.Values(now.results))
@@ -93,7 +93,7 @@ func (s *Snapshot) ledgerAt(ctx context.Context, p *project.Project, revision *p
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	old := newLedger()
+	old := newFindingsIndex()
 	for _, r := range results {
 		old.put(s, r.root.Dir, r)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/fileread"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/foreach"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/imports"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/moved"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
@@ -24,9 +24,9 @@ var registry = []registration{
 	{rules.NameCollision, collision.Fix},
 	{rules.OwnershipConflict, nil},
 	{rules.IndexShift, foreach.Fix},
-	{rules.MovedMissing, move.FixMissing},
-	{rules.MovedInvalid, move.FixInvalid},
-	{rules.SharedObjectDeleted, move.FixSharedObject},
+	{rules.MovedMissing, moved.FixMissing},
+	{rules.MovedInvalid, moved.FixInvalid},
+	{rules.SharedObjectDeleted, moved.FixSharedObject},
 	{rules.ImportInvalid, imports.Fix},
 	{rules.GeneratedFileRead, fileread.Fix},
 	// Last, since it reports the limits that the others' evaluation has passed.

@@ -44,31 +44,31 @@ type result struct {
 
 	reads *source.Reads
 	dirs  []string
-	// premise is all that the result rests on besides its reads and its root.
-	premise premise
+	// basis is all that the result rests on besides its reads and its root.
+	basis basis
 	// trees is held only for a root with an open file.
 	trees any
 	// treesForFixes spares a report a second parse.
 	treesForFixes any
 }
 
-type premise struct {
+type basis struct {
 	workspace *workspace
 	settings  string
 	// baselines is empty for a provisional result.
 	baselines string
 }
 
-func (s *Snapshot) premise(p *project.Project) premise {
+func (s *Snapshot) basis(p *project.Project) basis {
 	if p.Baselines == nil {
-		return premise{workspace: s.workspace, settings: s.disk.settings.Text}
+		return basis{workspace: s.workspace, settings: s.disk.settings.Text}
 	}
-	return premise{s.workspace, s.disk.settings.Text, "revisions " + p.Baselines.Version()}
+	return basis{s.workspace, s.disk.settings.Text, "revisions " + p.Baselines.Version()}
 }
 
 // holds reports whether analysing root in p would give this result again.
 func (r *result) holds(s *Snapshot, p *project.Project, root *layout.Root) bool {
-	return r.premise == s.premise(p) && (r.root == root || reflect.DeepEqual(r.root, root)) && r.reads.HoldIn(p.Tree)
+	return r.basis == s.basis(p) && (r.root == root || reflect.DeepEqual(r.root, root)) && r.reads.HoldIn(p.Tree)
 }
 
 // resultOf analyses a root once for each snapshot.
@@ -84,7 +84,7 @@ func (s *Snapshot) resultOf(ctx context.Context, p *project.Project, root *layou
 }
 
 func (s *Snapshot) analyse(ctx context.Context, p *project.Project, root *layout.Root) (*result, error) {
-	r := &result{root: root, premise: s.premise(p), files: map[string]int{}}
+	r := &result{root: root, basis: s.basis(p), files: map[string]int{}}
 	if err := s.fill(ctx, r, p); ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {

@@ -28,10 +28,10 @@ type Listener struct {
 // Tracker keeps the findings of a workspace current as snapshots follow each other.
 // It analyses a root again only if something that the root read has changed.
 type Tracker struct {
-	ledger *ledger
+	index *findingsIndex
 	// last is the project that suspects was last brought up to date with.
-	last    *project.Project
-	premise premise
+	last  *project.Project
+	basis basis
 	// suspects are the roots whose results have not been checked against last.
 	suspects  map[string]bool
 	published map[string][]Finding
@@ -42,7 +42,7 @@ type Tracker struct {
 
 // NewTracker returns a tracker that has seen nothing.
 func NewTracker() *Tracker {
-	return &Tracker{ledger: newLedger(), suspects: map[string]bool{}, published: map[string][]Finding{}, noted: map[string]bool{}}
+	return &Tracker{index: newFindingsIndex(), suspects: map[string]bool{}, published: map[string][]Finding{}, noted: map[string]bool{}}
 }
 
 // update is one call of Update.
@@ -98,12 +98,12 @@ func (u *update) answerEarly(ctx context.Context, first []string) error {
 	for _, path := range first {
 		if config.IsConfig(filepath.Base(path)) {
 			root := layout.Provisional(s.tree, s.tree.Resolve(filepath.Dir(path)), s.layoutOptions(s.disk.settings))
-			if known := u.ledger.results[root.Dir]; known == nil || !known.holds(s, p, root) {
+			if known := u.index.results[root.Dir]; known == nil || !known.holds(s, p, root) {
 				r, err := s.resultOf(ctx, p, root)
 				if err != nil {
 					return err
 				}
-				u.ledger.put(s, root.Dir, r)
+				u.index.put(s, root.Dir, r)
 			}
 		}
 		u.publish(path, true)
@@ -113,14 +113,14 @@ func (u *update) answerEarly(ctx context.Context, first []string) error {
 
 // findSuspects notes the roots that the step from the last project to p may have changed.
 func (u *update) findSuspects(p *project.Project) {
-	last, premise := u.last, u.snapshot.premise(p)
-	everything := last == nil || premise != u.premise || last.Layout != p.Layout
-	u.last, u.premise = p, premise
+	last, basis := u.last, u.snapshot.basis(p)
+	everything := last == nil || basis != u.basis || last.Layout != p.Layout
+	u.last, u.basis = p, basis
 	if !everything {
 		paths, sameDisk := p.Tree.ChangedBuffers(last.Tree)
 		everything = !sameDisk
 		for _, path := range paths {
-			for dir := range u.ledger.readers[filepath.Dir(path)] {
+			for dir := range u.index.readers[filepath.Dir(path)] {
 				u.suspects[dir] = true
 			}
 		}
@@ -132,9 +132,9 @@ func (u *update) findSuspects(p *project.Project) {
 	for _, root := range p.Layout.Roots() {
 		u.suspects[root.Dir] = true
 	}
-	for dir := range u.ledger.results {
+	for dir := range u.index.results {
 		if !u.suspects[dir] {
-			u.ledger.put(u.snapshot, dir, nil)
+			u.index.put(u.snapshot, dir, nil)
 		}
 	}
 }
@@ -143,7 +143,7 @@ func (u *update) findSuspects(p *project.Project) {
 func (u *update) refresh(ctx context.Context, p *project.Project, roots []*layout.Root, background bool) error {
 	var stale []*layout.Root
 	for _, root := range roots {
-		known := u.ledger.results[root.Dir]
+		known := u.index.results[root.Dir]
 		switch {
 		case !u.suspects[root.Dir]:
 		case known != nil && known.holds(u.snapshot, p, root) && (known.trees != nil) == u.snapshot.isOpen(known.reads):
@@ -166,7 +166,7 @@ func (u *update) refresh(ctx context.Context, p *project.Project, roots []*layou
 			}
 			u.mu.Lock()
 			defer u.mu.Unlock()
-			u.ledger.put(u.snapshot, root.Dir, r)
+			u.index.put(u.snapshot, root.Dir, r)
 			delete(u.suspects, root.Dir)
 			u.note(r.notes)
 			if done++; background && u.Progress != nil {
@@ -196,7 +196,7 @@ func (u *update) publishTouched() {
 	if u.Publish == nil {
 		return
 	}
-	for _, path := range slices.Sorted(maps.Keys(u.ledger.touched)) {
+	for _, path := range slices.Sorted(maps.Keys(u.index.touched)) {
 		u.publish(path, false)
 	}
 }
@@ -206,14 +206,14 @@ func (u *update) publish(path string, always bool) {
 		return
 	}
 	file := u.snapshot.File(path)
-	known := u.ledger.findingsIn(filepath.Join(u.snapshot.tree.Resolve(filepath.Dir(path)), filepath.Base(path)))
+	known := u.index.findingsIn(filepath.Join(u.snapshot.tree.Resolve(filepath.Dir(path)), filepath.Base(path)))
 	findings := slices.DeleteFunc(slices.Clone(known), func(f Finding) bool {
 		return slices.ContainsFunc(f.Places(), func(place source.Range) bool {
 			return place.File.Path == path && place.File != file && place.File.Text != file.Text
 		})
 	})
 	if len(findings) == len(known) {
-		delete(u.ledger.touched, path)
+		delete(u.index.touched, path)
 	}
 	if _, open := slices.BinarySearch(u.snapshot.tree.Buffers(), file.Target); !open && !u.snapshot.inScope(path) {
 		findings = nil

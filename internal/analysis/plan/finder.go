@@ -13,6 +13,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gitrepo"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/state"
 )
 
@@ -30,7 +31,7 @@ type Options struct {
 type Finder struct {
 	Options Options
 
-	revisions func() ([]*Revision, []string)
+	revisions func() ([]*revision.Revision, []string)
 	states    sync.Map // *source.File → parsedState
 }
 
@@ -41,11 +42,11 @@ type parsedState struct {
 
 // NewFinder returns a finder that asks git when it first has to. The disk has no buffers.
 func NewFinder(repo *gitrepo.Repo, disk *source.Tree, options Options) *Finder {
-	return &Finder{Options: options, revisions: sync.OnceValues(func() ([]*Revision, []string) {
+	return &Finder{Options: options, revisions: sync.OnceValues(func() ([]*revision.Revision, []string) {
 		commits, notes := candidates(repo, options.Base)
-		revisions := make([]*Revision, len(commits))
+		revisions := make([]*revision.Revision, len(commits))
 		for i, commit := range commits {
-			revisions[i] = newRevision(commit, disk)
+			revisions[i] = revision.New(commit, disk)
 		}
 		return revisions, notes
 	})}
@@ -63,7 +64,7 @@ func candidates(repo *gitrepo.Repo, base string) ([]*gitrepo.Revision, []string)
 }
 
 // Revisions returns the commits that may have been applied last, and notes on any that are lacking.
-func (f *Finder) Revisions() ([]*Revision, []string) { return f.revisions() }
+func (f *Finder) Revisions() ([]*revision.Revision, []string) { return f.revisions() }
 
 // Version is the same for finders that have the same revisions.
 func (f *Finder) Version() string {
@@ -76,9 +77,9 @@ func (f *Finder) Version() string {
 }
 
 // State returns the baseline of a deployment that has a state, or nil and perhaps a note.
-func (f *Finder) State(d *eval.Deployment) (found *Baseline, note string) {
+func (f *Finder) State(d *eval.Deployment) (found *Prior, note string) {
 	if f.Options.State != nil && f.Options.StateRoot == d.Root.Dir {
-		return &Baseline{Kind: State, Label: f.Options.StateLabel, State: f.Options.State}, ""
+		return &Prior{Kind: State, Label: f.Options.StateLabel, State: f.Options.State}, ""
 	}
 	path := localStatePath(d)
 	if f.Options.Base != "" || path == "" {
@@ -101,7 +102,7 @@ func (f *Finder) State(d *eval.Deployment) (found *Baseline, note string) {
 	} else if err != nil {
 		return nil, fmt.Sprintf("%s is not used: %v.", label, err)
 	}
-	return &Baseline{Kind: State, Label: label, State: parsed}, ""
+	return &Prior{Kind: State, Label: label, State: parsed}, ""
 }
 
 // namesAFileTwice reports whether the user has named one of an environment's own var files, and so chosen it.
@@ -148,7 +149,7 @@ func localStatePath(d *eval.Deployment) string {
 
 // Old is a root as one revision had it.
 type Old struct {
-	Revision *Revision
+	Revision *revision.Revision
 	// Config is the current one if the root is unchanged.
 	Config    *eval.Config
 	Unchanged bool
@@ -172,12 +173,12 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 	return found
 }
 
-// Baseline returns the old root as the baseline of one of its deployments.
-func (o Old) Baseline(spec layout.Deployment) *Baseline {
-	return &Baseline{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, spec: spec, revision: o.Revision}
+// Prior returns the old root as the baseline of one of its deployments.
+func (o Old) Prior(spec layout.Deployment) *Prior {
+	return &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, spec: spec, revision: o.Revision}
 }
 
 // AsItStands returns the baseline that takes a deployment's files as applied.
-func AsItStands(d *eval.Deployment) *Baseline {
-	return &Baseline{Kind: Files, Label: "the files as they stand", Unchanged: true, Config: d.Config, spec: d.Spec}
+func AsItStands(d *eval.Deployment) *Prior {
+	return &Prior{Kind: Files, Label: "the files as they stand", Unchanged: true, Config: d.Config, spec: d.Spec}
 }

@@ -9,7 +9,7 @@ import (
 
 // Intact reports whether every object of the baseline surely keeps an address. That is the usual case,
 // and a revision answers it from the addresses that it remembers, so a keystroke does not evaluate the old files.
-func (b *Baseline) Intact(now *eval.Deployment, moves *Moves) bool {
+func (b *Prior) Intact(now *eval.Deployment, moves *Moves) bool {
 	objects := b.outline()
 	// A move from an address that is still declared fails the plan, which is another rule's finding.
 	if !slices.ContainsFunc(objects, func(object Object) bool { return isGone(now, object, object.Address) }) {
@@ -24,18 +24,18 @@ func (b *Baseline) Intact(now *eval.Deployment, moves *Moves) bool {
 }
 
 // outline returns the objects, perhaps without their instances.
-func (b *Baseline) outline() []Object {
+func (b *Prior) outline() []Object {
 	if b.revision == nil {
 		return b.Objects(eval.Options{})
 	}
 	key := fmt.Sprint(b.Config.Root.Dir, b.Config.Root.OpenTofu, b.spec)
-	known, ok := b.revision.addresses.Load(key)
+	known, ok := b.revision.Derived.Load(key)
 	if !ok {
 		objects := b.Objects(eval.Options{})
 		for i := range objects {
 			objects[i].Instance = nil
 		}
-		known, _ = b.revision.addresses.LoadOrStore(key, objects)
+		known, _ = b.revision.Derived.LoadOrStore(key, objects)
 	}
 	return known.([]Object)
 }

@@ -12,24 +12,24 @@ import (
 )
 
 // byKey matches the instances of one block whose keys have changed.
-func (m *matcher) byKey(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) byKey(orphans []orphan, created []*eval.Instance) {
 	blocks := map[string]bool{}
-	for _, l := range losses {
+	for _, l := range orphans {
 		blocks[blockName(m.relocate(l.at))] = true
 	}
-	vacant = slices.DeleteFunc(slices.Clone(vacant), func(i *eval.Instance) bool { return !blocks[blockName(i.Address())] })
+	created = slices.DeleteFunc(slices.Clone(created), func(i *eval.Instance) bool { return !blocks[blockName(i.Address())] })
 	byArguments := func(at address.Address, instance *eval.Instance) (class, bool) {
 		c, ok := m.bySummary(at, instance)
 		c.name = blockName(at)
 		return c, ok
 	}
-	m.pair(losses, vacant, ByBlock, byArguments, func(l loss, heir *eval.Instance) bool {
-		return canKey(l, heir) && (!m.isSwappedKey(l, heir) || m.tellsApart(l, heir))
+	m.pair(orphans, created, ByBlock, byArguments, func(l orphan, successor *eval.Instance) bool {
+		return canKey(l, successor) && (!m.isSwappedKey(l, successor) || m.tellsApart(l, successor))
 	})
-	for _, l := range losses {
-		if m.heirs[l.at.String()] == nil {
-			if heir := m.byPosition(l); heir != nil && m.isFree(heir, l.Object) && !m.claimsOther(l, heir) {
-				m.match(l, heir, ByBlock)
+	for _, l := range orphans {
+		if m.successors[l.at.String()] == nil {
+			if successor := m.byPosition(l); successor != nil && m.isFree(successor, l.Object) && !m.claimsOther(l, successor) {
+				m.match(l, successor, ByBlock)
 			}
 		}
 	}
@@ -37,8 +37,8 @@ func (m *matcher) byKey(losses []loss, vacant []*eval.Instance) {
 
 func blockName(at address.Address) string { return at.WithKey(address.Key{}).String() }
 
-// byPosition returns the instance that a loss has become by a change in the kind of its block's keys, or nil.
-func (m *matcher) byPosition(l loss) *eval.Instance {
+// byPosition returns the instance that an orphan has become by a change in the kind of its block's keys, or nil.
+func (m *matcher) byPosition(l orphan) *eval.Instance {
 	group, key := m.now.Group(m.relocate(l.at)), l.at.Last().Key
 	switch {
 	case group == nil || group.Scope.Module.Broken || group.Decl.Repeat() == l.repeat():
@@ -54,7 +54,7 @@ func (m *matcher) byPosition(l loss) *eval.Instance {
 	if name, ok := element.AsString(); ok && group.Instance(address.Named(name)) != nil {
 		return group.Instance(address.Named(name))
 	}
-	return onlyHeir(l, slices.DeleteFunc(slices.Clone(group.Instances), func(i *eval.Instance) bool {
+	return onlySuccessor(l, slices.DeleteFunc(slices.Clone(group.Instances), func(i *eval.Instance) bool {
 		return element == nil || i.EachValue == nil || !i.EachValue.Equal(element)
 	}))
 }
@@ -78,29 +78,29 @@ func countedElement(instance *eval.Instance) *term.Term {
 	return element
 }
 
-func (m *matcher) isSameBlock(l loss, heir *eval.Instance) bool {
+func (m *matcher) isSameBlock(l orphan, successor *eval.Instance) bool {
 	at := m.relocate(l.at)
-	return at.Last().Block() == heir.Decl.Step && Fits(at.Parent(), heir.Scope.Address())
+	return at.Last().Block() == successor.Decl.Step && Fits(at.Parent(), successor.Scope.Address())
 }
 
 // isSwappedKey reports whether one key has left a block and another has come, as in any edit of a collection.
-func (m *matcher) isSwappedKey(l loss, heir *eval.Instance) bool {
-	return l.repeat() == heir.Decl.Repeat() && m.isSameBlock(l, heir)
+func (m *matcher) isSwappedKey(l orphan, successor *eval.Instance) bool {
+	return l.repeat() == successor.Decl.Repeat() && m.isSameBlock(l, successor)
 }
 
 // tellsApart reports whether it is the arguments, and not just the key, that make an instance the one it is.
-func (m *matcher) tellsApart(l loss, heir *eval.Instance) bool {
+func (m *matcher) tellsApart(l orphan, successor *eval.Instance) bool {
 	varies := false
-	heir.Decl.Walk(func(site config.Site) bool {
+	successor.Decl.Walk(func(site config.Site) bool {
 		varies = varies || site.Refers("each", "value") || site.Refers("each", "key")
 		return !varies
 	})
-	return varies && m.summary(heir).telling && !m.isRepeated(l, heir)
+	return varies && m.summary(successor).telling && !m.isRepeated(l, successor)
 }
 
 // isRepeated reports whether another instance of the block has the same arguments, before or now.
-func (m *matcher) isRepeated(l loss, heir *eval.Instance) bool {
-	for _, instance := range []*eval.Instance{l.Instance, heir} {
+func (m *matcher) isRepeated(l orphan, successor *eval.Instance) bool {
+	for _, instance := range []*eval.Instance{l.Instance, successor} {
 		if m.repeats[instance.Group] == nil {
 			m.repeats[instance.Group] = map[uint64]int{}
 			for _, sibling := range instance.Group.Instances {
@@ -115,20 +115,20 @@ func (m *matcher) isRepeated(l loss, heir *eval.Instance) bool {
 }
 
 // isOnlyInstance reports whether a block had one instance and has one, under another kind of key.
-func isOnlyInstance(l loss, heir *eval.Instance) bool {
-	return l.repeat() != heir.Decl.Repeat() && len(heir.Group.Instances) == 1 && (l.Instance == nil || len(l.Instance.Group.Instances) == 1)
+func isOnlyInstance(l orphan, successor *eval.Instance) bool {
+	return l.repeat() != successor.Decl.Repeat() && len(successor.Group.Instances) == 1 && (l.Instance == nil || len(l.Instance.Group.Instances) == 1)
 }
 
 // noteRekeyed notes the objects of blocks that have changed the kind of their keys, and kept none.
-func (m *matcher) noteRekeyed(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) noteRekeyed(orphans []orphan, created []*eval.Instance) {
 	empty := map[*eval.Group]int{}
-	for _, instance := range vacant {
+	for _, instance := range created {
 		if len(m.occupants[instance]) == 0 {
 			empty[instance.Group]++
 		}
 	}
 	rekeyed := map[string]*eval.Instance{}
-	for _, l := range losses {
+	for _, l := range orphans {
 		group := m.now.Group(m.relocate(l.at))
 		if group == nil || empty[group] != len(group.Instances) || group.Decl.Repeat() == l.repeat() {
 			continue
@@ -140,9 +140,9 @@ func (m *matcher) noteRekeyed(losses []loss, vacant []*eval.Instance) {
 			}
 		}
 	}
-	for _, fate := range m.open() {
-		for n := 1; n <= len(fate.At) && fate.Rekeyed == nil && len(rekeyed) > 0; n++ {
-			fate.Rekeyed = rekeyed[fate.At[:n].String()]
+	for _, placement := range m.open() {
+		for n := 1; n <= len(placement.At) && placement.Rekeyed == nil && len(rekeyed) > 0; n++ {
+			placement.Rekeyed = rekeyed[placement.At[:n].String()]
 		}
 	}
 }

@@ -85,35 +85,35 @@ func argumentsDiffer(old, now *eval.Instance) bool {
 	return false
 }
 
-// kinship says how the modules of a loss and of an instance are related.
-type kinship uint8
+// relation says how the modules of an orphan and of an instance are related.
+type relation uint8
 
 const (
-	// noKin are module instances that provably serve different ends.
-	noKin kinship = iota
-	// likeKin are two calls of one module, with other arguments.
-	likeKin
-	// farKin are different modules.
-	farKin
-	// nearKin are one module instance, or one within the other.
-	nearKin
+	// unrelated are module instances that provably serve different ends.
+	unrelated relation = iota
+	// otherCall are two calls of one module, with other arguments.
+	otherCall
+	// otherModule are different modules.
+	otherModule
+	// sameOrNested are one module instance, or one within the other.
+	sameOrNested
 )
 
-func (m *matcher) kinship(l loss, heir *eval.Instance) kinship {
-	from, to := m.relocate(l.at).Parent(), heir.Scope.Address()
+func (m *matcher) relation(l orphan, successor *eval.Instance) relation {
+	from, to := m.relocate(l.at).Parent(), successor.Scope.Address()
 	if Under(from, to) || Under(to, from) {
-		return nearKin
+		return sameOrNested
 	}
-	sameModule := l.Instance == nil || l.Instance.Scope.Module.Dir == heir.Scope.Module.Dir
+	sameModule := l.Instance == nil || l.Instance.Scope.Module.Dir == successor.Scope.Module.Dir
 	from = l.at.Parent()
 	shared := min(SharedEnd(from, to), len(from)-1, len(to)-1)
 	switch conflict := m.conflict(from[:len(from)-shared], to[:len(to)-shared]); {
 	case conflict == otherObjects || (sameModule && conflict == otherArguments):
-		return noKin
+		return unrelated
 	case sameModule:
-		return likeKin
+		return otherCall
 	}
-	return farKin
+	return otherModule
 }
 
 // conflict is what speaks against taking two module instances for one.
@@ -133,16 +133,16 @@ func (m *matcher) conflict(from, to address.Address) conflict {
 		return found
 	}
 	if call := Holder(m.now.Deployment, to); call != nil {
-		for _, fate := range m.fates {
-			if !fate.At.HasPrefix(from) {
+		for _, placement := range m.placements {
+			if !placement.At.HasPrefix(from) {
 				continue
 			}
-			heir := Holder(m.now.Deployment, to.Join(fate.At[len(from):]...))
-			if heir != nil && m.compare(fate.Object, heir) == Different {
+			successor := Holder(m.now.Deployment, to.Join(placement.At[len(from):]...))
+			if successor != nil && m.compare(placement.Object, successor) == Different {
 				found = otherObjects
 				break
 			}
-			if heir != nil && found == noConflict && argumentsDiffer(fate.Instance, heir) {
+			if successor != nil && found == noConflict && argumentsDiffer(placement.Instance, successor) {
 				found = otherArguments
 			}
 		}

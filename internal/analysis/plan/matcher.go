@@ -12,15 +12,15 @@ const maxRounds = 12
 
 // matcher pairs the lost objects of a baseline with the instances that are new.
 type matcher struct {
-	baseline *Baseline
-	now      Present
-	fates    []*Fate
+	baseline   *Prior
+	now        Present
+	placements []*Placement
 	// occupants are the objects that stay with an instance or call, or that have been given to it.
 	occupants map[*eval.Instance][]Object
 	// opaque holds the blocks and calls of which any instance may have an object.
 	opaque map[string]bool
-	// heirs maps the addresses of matched objects and calls, after the moves, to their new ones.
-	heirs map[string]address.Address
+	// successors maps the addresses of matched objects and calls, after the moves, to their new ones.
+	successors map[string]address.Address
 	// weakest is the least evidence that a match rests on so far. Later matches may rest on that one.
 	weakest Evidence
 
@@ -30,27 +30,27 @@ type matcher struct {
 	conflicts map[[2]string]conflict
 }
 
-// loss is a lost object, or a module instance that held some and is gone.
-type loss struct {
+// orphan is a lost object, or a module instance that held some and is gone.
+type orphan struct {
 	Object
 	at address.Address
-	// fate is nil for a module instance whose objects are listed one by one.
-	fate *Fate
+	// placement is nil for a module instance whose objects are listed one by one.
+	placement *Placement
 }
 
-func newMatcher(b *Baseline, now Present, fates []*Fate) *matcher {
+func newMatcher(b *Prior, now Present, placements []*Placement) *matcher {
 	m := &matcher{
-		baseline: b, now: now, fates: fates,
-		occupants: map[*eval.Instance][]Object{}, opaque: map[string]bool{}, heirs: map[string]address.Address{},
+		baseline: b, now: now, placements: placements,
+		occupants: map[*eval.Instance][]Object{}, opaque: map[string]bool{}, successors: map[string]address.Address{},
 	}
-	for _, fate := range fates {
-		if fate.Lost {
+	for _, placement := range placements {
+		if placement.Orphaned {
 			continue
 		}
-		holder := Holder(now.Deployment, fate.At)
-		m.occupy(holder, fate.Object)
-		if holder == nil || fate.At.IsModule() {
-			m.opaque[fate.At.Static().String()] = m.opaque[fate.At.Static().String()] || !fate.At.Known() || (holder != nil && holder.Child() != nil)
+		holder := Holder(now.Deployment, placement.At)
+		m.occupy(holder, placement.Object)
+		if holder == nil || placement.At.IsModule() {
+			m.opaque[placement.At.Static().String()] = m.opaque[placement.At.Static().String()] || !placement.At.Known() || (holder != nil && holder.Child() != nil)
 		}
 	}
 	return m
@@ -62,30 +62,30 @@ func (m *matcher) occupy(instance *eval.Instance, object Object) {
 	}
 }
 
-// findHeirs matches in rounds: once a parent is matched, the children that refer to it compare.
-func (m *matcher) findHeirs() {
-	sure := []func([]loss, []*eval.Instance){m.byIdentity, m.byCall, m.byKey, m.bySameBlock}
-	likely := []func([]loss, []*eval.Instance){m.byLikeCall, m.byArguments, m.byName}
+// findSuccessors matches in rounds: once a parent is matched, the children that refer to it compare.
+func (m *matcher) findSuccessors() {
+	sure := []func([]orphan, []*eval.Instance){m.byIdentity, m.byCall, m.byKey, m.bySameBlock}
+	likely := []func([]orphan, []*eval.Instance){m.byLikeCall, m.byArguments, m.byName}
 	for round := 0; round < maxRounds && len(m.open()) > 0; round++ {
 		m.evaluate()
 		if !m.apply(sure) && !m.apply(likely) {
-			m.noteRekeyed(m.losses(), m.vacancies())
+			m.noteRekeyed(m.orphans(), m.newInstances())
 			return
 		}
 	}
 }
 
-func (m *matcher) apply(passes []func([]loss, []*eval.Instance)) (progress bool) {
-	before := len(m.heirs)
+func (m *matcher) apply(passes []func([]orphan, []*eval.Instance)) (progress bool) {
+	before := len(m.successors)
 	for _, pass := range passes {
-		vacant := m.vacancies()
-		if len(vacant) == 0 {
+		created := m.newInstances()
+		if len(created) == 0 {
 			break
 		}
-		pass(m.losses(), vacant)
+		pass(m.orphans(), created)
 		m.inherit()
 	}
-	return len(m.heirs) > before
+	return len(m.successors) > before
 }
 
 // evaluate evaluates the old side anew, with each matched object known by its new address.
@@ -100,14 +100,14 @@ func (m *matcher) evaluate() {
 			olds = append(olds, old.Config.Evaluate(m.now.Spec, options))
 		}
 	}
-	for _, fate := range m.fates {
+	for _, placement := range m.placements {
 		for _, old := range olds {
-			holder := Holder(old, fate.Address)
-			if holder != nil && len(holder.Address()) == len(fate.Address) {
-				fate.Instance = holder
+			holder := Holder(old, placement.Address)
+			if holder != nil && len(holder.Address()) == len(placement.Address) {
+				placement.Instance = holder
 				break
 			} else if holder != nil {
-				fate.hiddenBy = holder
+				placement.hiddenBy = holder
 			}
 		}
 	}
@@ -115,40 +115,40 @@ func (m *matcher) evaluate() {
 
 // relocate returns the address that the matches so far give to what is at an address.
 func (m *matcher) relocate(at address.Address) address.Address {
-	for n := len(at); n > 0 && len(m.heirs) > 0; n-- {
-		if heir, ok := m.heirs[at[:n].String()]; ok {
-			return heir.Join(at[n:]...)
+	for n := len(at); n > 0 && len(m.successors) > 0; n-- {
+		if successor, ok := m.successors[at[:n].String()]; ok {
+			return successor.Join(at[n:]...)
 		}
 	}
 	return at
 }
 
-// open returns the lost objects that have no heir yet.
-func (m *matcher) open() []*Fate {
-	return slices.DeleteFunc(slices.Clone(m.fates), func(f *Fate) bool { return !f.Lost || f.Heir != nil })
+// open returns the lost objects that have no successor yet.
+func (m *matcher) open() []*Placement {
+	return slices.DeleteFunc(slices.Clone(m.placements), func(f *Placement) bool { return !f.Orphaned || f.Successor != nil })
 }
 
-func (m *matcher) losses() []loss {
-	var losses []loss
+func (m *matcher) orphans() []orphan {
+	var orphans []orphan
 	seen := map[string]bool{}
-	for _, fate := range m.open() {
-		for n := 1; n < len(fate.At); n++ {
-			at := fate.At[:n:n]
+	for _, placement := range m.open() {
+		for n := 1; n < len(placement.At); n++ {
+			at := placement.At[:n:n]
 			if name := at.String(); !seen[name] {
 				seen[name] = true
-				call := Object{Address: at, Instance: fate.callAt(n), Stored: fate.Stored}
+				call := Object{Address: at, Instance: placement.callAt(n), Stored: placement.Stored}
 				if (call.Instance != nil || call.Stored != nil) && isGone(m.now.Deployment, call, m.relocate(at)) {
-					losses = append(losses, loss{Object: call, at: at})
+					orphans = append(orphans, orphan{Object: call, at: at})
 				}
 			}
 		}
-		losses = append(losses, loss{fate.Object, fate.At, fate})
+		orphans = append(orphans, orphan{placement.Object, placement.At, placement})
 	}
-	return losses
+	return orphans
 }
 
 // callAt returns the old module call that the first n steps of At stand for, or nil.
-func (f *Fate) callAt(n int) *eval.Instance {
+func (f *Placement) callAt(n int) *eval.Instance {
 	if f.Instance != nil {
 		return f.ancestor(len(f.At) - n)
 	}
@@ -158,9 +158,9 @@ func (f *Fate) callAt(n int) *eval.Instance {
 	return nil
 }
 
-// vacancies returns the resource instances and module calls that may have no object.
-func (m *matcher) vacancies() []*eval.Instance {
-	var vacant []*eval.Instance
+// newInstances returns the resource instances and module calls that may have no object.
+func (m *matcher) newInstances() []*eval.Instance {
+	var created []*eval.Instance
 	var visit func(*eval.Scope)
 	visit = func(scope *eval.Scope) {
 		if scope == nil || scope.Module.Broken || m.wasBroken(scope.Module.Dir) {
@@ -172,14 +172,14 @@ func (m *matcher) vacancies() []*eval.Instance {
 			}
 			for _, instance := range scope.Group(decl).Instances {
 				if held := m.occupants[instance]; len(held) == 0 || !held[0].Guard().Equal(instance.Guard) {
-					vacant = append(vacant, instance)
+					created = append(created, instance)
 				}
 				visit(instance.Child())
 			}
 		}
 	}
 	visit(m.now.Scope)
-	return vacant
+	return created
 }
 
 func (m *matcher) wasBroken(dir string) bool {
@@ -194,56 +194,56 @@ func (m *matcher) wasBroken(dir string) bool {
 }
 
 // isFree reports whether an instance can take an object: it exists with it, and holds nothing else then.
-func (m *matcher) isFree(heir *eval.Instance, object Object) bool {
-	return !exclusive(object.Guard(), heir.Guard) && !slices.ContainsFunc(m.occupants[heir], func(held Object) bool { return !held.standsBeside(object) })
+func (m *matcher) isFree(successor *eval.Instance, object Object) bool {
+	return !exclusive(object.Guard(), successor.Guard) && !slices.ContainsFunc(m.occupants[successor], func(held Object) bool { return !held.standsBeside(object) })
 }
 
-// standsBeside reports whether two objects can have one heir: no state holds both, or one instance stands for both.
+// standsBeside reports whether two objects can have one successor: no state holds both, or one instance stands for both.
 func (o Object) standsBeside(other Object) bool {
 	return o.Excludes(other) || (o.Instance != nil && o.Instance == other.Instance)
 }
 
-func (m *matcher) match(l loss, heir *eval.Instance, evidence Evidence) {
+func (m *matcher) match(l orphan, successor *eval.Instance, evidence Evidence) {
 	m.weakest = max(m.weakest, evidence)
 	if m.weakest == ByLikeness {
 		evidence = ByLikeness
 	}
-	to := heir.Address()
-	if heir.Key == anyKey && l.at.Last().Key.Kind == address.NoKey {
+	to := successor.Address()
+	if successor.Key == anyKey && l.at.Last().Key.Kind == address.NoKey {
 		to = to.WithKey(address.Index(0))
 	}
-	m.heirs[l.at.String()] = to
-	if l.fate != nil {
-		l.fate.Heir, l.fate.To, l.fate.Evidence = heir, to, evidence
-		m.occupy(heir, l.Object)
-		m.linkCalls(l.fate)
+	m.successors[l.at.String()] = to
+	if l.placement != nil {
+		l.placement.Successor, l.placement.To, l.placement.Evidence = successor, to, evidence
+		m.occupy(successor, l.Object)
+		m.linkCalls(l.placement)
 	}
 }
 
 // linkCalls takes an object that has moved from one module instance to another as proof that the whole instance has.
-func (m *matcher) linkCalls(fate *Fate) {
-	from, to := fate.MovedCall()
+func (m *matcher) linkCalls(placement *Placement) {
+	from, to := placement.MovedCall()
 	// The object's own block may have been renamed as well.
-	sameModule := fate.Instance == nil || fate.Instance.Scope.Module.Dir == fate.Heir.Scope.Module.Dir
-	if len(from) == len(fate.At) && len(from) > 1 && len(to) > 1 && sameModule && Holder(m.now.Deployment, from.Parent()) == nil {
+	sameModule := placement.Instance == nil || placement.Instance.Scope.Module.Dir == placement.Successor.Scope.Module.Dir
+	if len(from) == len(placement.At) && len(from) > 1 && len(to) > 1 && sameModule && Holder(m.now.Deployment, from.Parent()) == nil {
 		from, to = from.Parent(), to.Parent()
 	}
-	if len(from) < len(fate.At) && m.heirs[from.String()] == nil && m.conflict(from, to) != otherObjects {
-		m.heirs[from.String()] = to
+	if len(from) < len(placement.At) && m.successors[from.String()] == nil && m.conflict(from, to) != otherObjects {
+		m.successors[from.String()] = to
 	}
 }
 
 // inherit gives each object of a matched module instance to the same block in the new one.
 func (m *matcher) inherit() {
-	for _, fate := range m.open() {
-		to := m.relocate(fate.At)
-		heir := Holder(m.now.Deployment, to)
-		if heir == nil || to.Equal(fate.At) || isGone(m.now.Deployment, fate.Object, to) || m.compare(fate.Object, heir) == Different {
+	for _, placement := range m.open() {
+		to := m.relocate(placement.At)
+		successor := Holder(m.now.Deployment, to)
+		if successor == nil || to.Equal(placement.At) || isGone(m.now.Deployment, placement.Object, to) || m.compare(placement.Object, successor) == Different {
 			continue
 		}
-		if heir.Address().IsModule() || !heir.Address().Known() || m.isFree(heir, fate.Object) {
-			fate.Heir, fate.To, fate.Evidence = heir, to, max(ByBlock, m.weakest)
-			m.occupy(heir, fate.Object)
+		if successor.Address().IsModule() || !successor.Address().Known() || m.isFree(successor, placement.Object) {
+			placement.Successor, placement.To, placement.Evidence = successor, to, max(ByBlock, m.weakest)
+			m.occupy(successor, placement.Object)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // Moves is the moved blocks of one deployment, ready to be replayed.
 type Moves struct {
-	*moves.Plan
+	*moves.Set
 	// Statements, Blocks and Nodes run in parallel. Blocks whose addresses cannot be read are left out.
 	Statements []moves.Statement
 	Blocks     []*config.Block
@@ -30,13 +30,13 @@ func MovesOf(d *eval.Deployment) *Moves {
 			}
 		}
 	}
-	m.Plan = PlanOf(d, m.Statements)
+	m.Set = SetOf(d, m.Statements)
 	return m
 }
 
-// PlanOf returns the plan that a deployment would have with these statements in place of its own.
-func PlanOf(d *eval.Deployment, statements []moves.Statement) *moves.Plan {
-	return moves.NewPlan(statements, declared{d}, d.Root.OpenTofu)
+// SetOf returns the plan that a deployment would have with these statements in place of its own.
+func SetOf(d *eval.Deployment, statements []moves.Statement) *moves.Set {
+	return moves.NewSet(statements, declared{d}, d.Root.OpenTofu)
 }
 
 // Declares reports whether a deployment has a block at an address, whatever its keys.

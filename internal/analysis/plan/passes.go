@@ -7,10 +7,10 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
-// maxAlike bounds the instances among which a loss looks for its only heir.
+// maxAlike bounds the instances among which an orphan looks for its only successor.
 const maxAlike = 32
 
-// likeness sorts losses and instances into classes. It returns false for those that take no part.
+// likeness sorts orphans and instances into classes. It returns false for those that take no part.
 // The instance is nil for a stored object whose block is not known.
 type likeness func(at address.Address, instance *eval.Instance) (class, bool)
 
@@ -27,11 +27,11 @@ var places = []func(address.Address) string{
 	func(address.Address) string { return "" },
 }
 
-// pair matches each loss with the one instance of its class that suits it, unless another loss has the same claim.
-func (m *matcher) pair(losses []loss, vacant []*eval.Instance, evidence Evidence, like likeness, suits func(loss, *eval.Instance) bool) {
+// pair matches each orphan with the one instance of its class that suits it, unless another orphan has the same claim.
+func (m *matcher) pair(orphans []orphan, created []*eval.Instance, evidence Evidence, like likeness, suits func(orphan, *eval.Instance) bool) {
 	for _, place := range places {
 		classes := map[class][]*eval.Instance{}
-		for _, instance := range vacant {
+		for _, instance := range created {
 			if c, ok := like(instance.Address(), instance); ok {
 				c.place = place(instance.Address())
 				classes[c] = append(classes[c], instance)
@@ -40,31 +40,31 @@ func (m *matcher) pair(losses []loss, vacant []*eval.Instance, evidence Evidence
 		if len(classes) == 0 {
 			return
 		}
-		heirs, suitors := make([]*eval.Instance, len(losses)), map[*eval.Instance][]loss{}
-		for i, l := range losses {
+		successors, candidates := make([]*eval.Instance, len(orphans)), map[*eval.Instance][]orphan{}
+		for i, l := range orphans {
 			at := m.relocate(l.at)
 			c, ok := like(at, l.Instance)
-			if c.place = place(at); !ok || m.heirs[l.at.String()] != nil || len(classes[c]) > maxAlike {
+			if c.place = place(at); !ok || m.successors[l.at.String()] != nil || len(classes[c]) > maxAlike {
 				continue
 			}
-			suited := slices.DeleteFunc(slices.Clone(classes[c]), func(heir *eval.Instance) bool { return !m.isFree(heir, l.Object) || !suits(l, heir) })
-			for _, heir := range suited {
-				suitors[heir] = append(suitors[heir], l)
+			suited := slices.DeleteFunc(slices.Clone(classes[c]), func(successor *eval.Instance) bool { return !m.isFree(successor, l.Object) || !suits(l, successor) })
+			for _, successor := range suited {
+				candidates[successor] = append(candidates[successor], l)
 			}
-			heirs[i] = onlyHeir(l, suited)
+			successors[i] = onlySuccessor(l, suited)
 		}
-		for i, heir := range heirs {
-			if heir != nil && standTogether(suitors[heir]) {
-				m.match(losses[i], heir, evidence)
+		for i, successor := range successors {
+			if successor != nil && standTogether(candidates[successor]) {
+				m.match(orphans[i], successor, evidence)
 			}
 		}
 	}
 }
 
-// onlyHeir returns the one instance, or the one that exists just when the object did, or nil.
-func onlyHeir(l loss, suited []*eval.Instance) *eval.Instance {
+// onlySuccessor returns the one instance, or the one that exists just when the object did, or nil.
+func onlySuccessor(l orphan, suited []*eval.Instance) *eval.Instance {
 	if len(suited) > 1 {
-		suited = slices.DeleteFunc(slices.Clone(suited), func(heir *eval.Instance) bool { return !heir.Guard.Equal(l.Guard()) })
+		suited = slices.DeleteFunc(slices.Clone(suited), func(successor *eval.Instance) bool { return !successor.Guard.Equal(l.Guard()) })
 	}
 	if len(suited) != 1 {
 		return nil
@@ -72,9 +72,9 @@ func onlyHeir(l loss, suited []*eval.Instance) *eval.Instance {
 	return suited[0]
 }
 
-func standTogether(suitors []loss) bool {
-	for i, l := range suitors {
-		if slices.ContainsFunc(suitors[:min(i, maxAlike)], func(other loss) bool { return !l.standsBeside(other.Object) }) {
+func standTogether(candidates []orphan) bool {
+	for i, l := range candidates {
+		if slices.ContainsFunc(candidates[:min(i, maxAlike)], func(other orphan) bool { return !l.standsBeside(other.Object) }) {
 			return false
 		}
 	}
@@ -82,33 +82,33 @@ func standTogether(suitors []loss) bool {
 }
 
 // byIdentity matches an object with the new instance that claims it.
-func (m *matcher) byIdentity(losses []loss, vacant []*eval.Instance) {
-	index := m.indexClaims(vacant)
-	for _, l := range losses {
-		if l.fate == nil {
+func (m *matcher) byIdentity(orphans []orphan, created []*eval.Instance) {
+	index := m.indexClaims(created)
+	for _, l := range orphans {
+		if l.placement == nil {
 			continue
 		}
-		free := slices.DeleteFunc(index.claimants(l.Object), func(heir *eval.Instance) bool { return !m.isFree(heir, l.Object) || !canKey(l, heir) })
-		named := slices.DeleteFunc(slices.Clone(free), func(heir *eval.Instance) bool { return heir.Decl.Step != l.at.Last().Block() })
+		free := slices.DeleteFunc(index.claimants(l.Object), func(successor *eval.Instance) bool { return !m.isFree(successor, l.Object) || !canKey(l, successor) })
+		named := slices.DeleteFunc(slices.Clone(free), func(successor *eval.Instance) bool { return successor.Decl.Step != l.at.Last().Block() })
 		if len(named) > 0 {
 			free = named
 		}
-		if heir := onlyHeir(l, free); heir != nil {
-			m.match(l, heir, ByIdentity)
+		if successor := onlySuccessor(l, free); successor != nil {
+			m.match(l, successor, ByIdentity)
 		}
 	}
 }
 
 // canKey is false where the key that an object needs is not known.
-func canKey(l loss, heir *eval.Instance) bool {
-	if heir.Key != anyKey {
+func canKey(l orphan, successor *eval.Instance) bool {
+	if successor.Key != anyKey {
 		return l.at.Last().Key != anyKey
 	}
-	return l.repeat() == heir.Decl.Repeat() || (l.repeat() == address.NoKey && heir.Decl.Repeat() == address.IntKey)
+	return l.repeat() == successor.Decl.Repeat() || (l.repeat() == address.NoKey && successor.Decl.Repeat() == address.IntKey)
 }
 
-// repeat returns the kind of key that the loss had.
-func (l loss) repeat() address.KeyKind {
+// repeat returns the kind of key that the orphan had.
+func (l orphan) repeat() address.KeyKind {
 	if key := l.at.Last().Key; key != anyKey || l.Instance == nil {
 		return key.Kind
 	}
@@ -116,31 +116,31 @@ func (l loss) repeat() address.KeyKind {
 }
 
 // byCall matches calls of one module with equal arguments, where the blocks that both load can be seen.
-func (m *matcher) byCall(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) byCall(orphans []orphan, created []*eval.Instance) {
 	like := func(at address.Address, call *eval.Instance) (class, bool) {
 		if call.Child() == nil {
 			return class{}, false
 		}
 		return m.bySummary(at, call)
 	}
-	m.pair(losses, vacant, ByBlock, like, func(l loss, heir *eval.Instance) bool {
-		return canKey(l, heir) && m.kinship(l, heir) == nearKin && (!m.isSwappedKey(l, heir) || m.tellsApart(l, heir))
+	m.pair(orphans, created, ByBlock, like, func(l orphan, successor *eval.Instance) bool {
+		return canKey(l, successor) && m.relation(l, successor) == sameOrNested && (!m.isSwappedKey(l, successor) || m.tellsApart(l, successor))
 	})
 }
 
 // byLikeCall matches calls of modules that are not installed, by source and arguments.
-func (m *matcher) byLikeCall(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) byLikeCall(orphans []orphan, created []*eval.Instance) {
 	like := func(at address.Address, call *eval.Instance) (class, bool) {
 		if !at.IsModule() {
 			return class{}, false
 		}
 		return m.bySummary(at, call)
 	}
-	m.pair(losses, vacant, ByLikeness, like, m.looksAlike)
+	m.pair(orphans, created, ByLikeness, like, m.looksAlike)
 }
 
 // bySameBlock matches a block that has moved to another module with its name and its arguments.
-func (m *matcher) bySameBlock(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) bySameBlock(orphans []orphan, created []*eval.Instance) {
 	like := func(at address.Address, instance *eval.Instance) (class, bool) {
 		if at.IsModule() {
 			return class{}, false
@@ -149,45 +149,45 @@ func (m *matcher) bySameBlock(losses []loss, vacant []*eval.Instance) {
 		c.name = at.Last().Block().String()
 		return c, ok
 	}
-	m.pair(losses, vacant, ByBlock, like, func(l loss, heir *eval.Instance) bool {
-		kinship := m.kinship(l, heir)
-		return canKey(l, heir) && !m.isSameBlock(l, heir) && (kinship == nearKin || (kinship == farKin && m.summary(heir).telling))
+	m.pair(orphans, created, ByBlock, like, func(l orphan, successor *eval.Instance) bool {
+		relation := m.relation(l, successor)
+		return canKey(l, successor) && !m.isSameBlock(l, successor) && (relation == sameOrNested || (relation == otherModule && m.summary(successor).telling))
 	})
 }
 
 // byArguments matches resources of one type whose arguments are equal and hold a string.
-func (m *matcher) byArguments(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) byArguments(orphans []orphan, created []*eval.Instance) {
 	like := func(at address.Address, instance *eval.Instance) (class, bool) {
 		if at.IsModule() {
 			return class{}, false
 		}
 		return m.bySummary(at, instance)
 	}
-	m.pair(losses, vacant, ByLikeness, like, m.looksAlike)
+	m.pair(orphans, created, ByLikeness, like, m.looksAlike)
 }
 
-func (m *matcher) looksAlike(l loss, heir *eval.Instance) bool {
-	if m.isSwappedKey(l, heir) && m.isRepeated(l, heir) {
+func (m *matcher) looksAlike(l orphan, successor *eval.Instance) bool {
+	if m.isSwappedKey(l, successor) && m.isRepeated(l, successor) {
 		return false
 	}
-	return (m.summary(heir).telling || (l.at.IsModule() && !m.isSwappedKey(l, heir))) && canKey(l, heir) && m.kinship(l, heir) != noKin
+	return (m.summary(successor).telling || (l.at.IsModule() && !m.isSwappedKey(l, successor))) && canKey(l, successor) && m.relation(l, successor) != unrelated
 }
 
 // byName matches what is left of one block: its only instance under another kind of key, or,
 // where a state does not tell the arguments, the same name in another module.
-func (m *matcher) byName(losses []loss, vacant []*eval.Instance) {
+func (m *matcher) byName(orphans []orphan, created []*eval.Instance) {
 	like := func(at address.Address, _ *eval.Instance) (class, bool) {
 		return class{name: at.Last().Block().String()}, true
 	}
-	m.pair(losses, vacant, ByLikeness, like, func(l loss, heir *eval.Instance) bool {
-		if !canKey(l, heir) || m.claimsOther(l, heir) {
+	m.pair(orphans, created, ByLikeness, like, func(l orphan, successor *eval.Instance) bool {
+		if !canKey(l, successor) || m.claimsOther(l, successor) {
 			return false
 		}
-		if m.isSameBlock(l, heir) {
-			return isOnlyInstance(l, heir)
+		if m.isSameBlock(l, successor) {
+			return isOnlyInstance(l, successor)
 		}
-		return l.Instance == nil && l.fate != nil && l.fate.hiddenBy == nil && KeysFit(l.at.Last().Key, heir.Key) && m.kinship(l, heir) != noKin &&
-			!Fits(l.at.Parent().Static(), heir.Scope.Node.Path)
+		return l.Instance == nil && l.placement != nil && l.placement.hiddenBy == nil && KeysFit(l.at.Last().Key, successor.Key) && m.relation(l, successor) != unrelated &&
+			!Fits(l.at.Parent().Static(), successor.Scope.Node.Path)
 	})
 }
 
@@ -198,10 +198,10 @@ func (m *matcher) bySummary(at address.Address, instance *eval.Instance) (class,
 	return class{name: at.Last().Type, arguments: m.summary(instance).hash}, true
 }
 
-// claimsOther reports whether the heir, or any part of it, provably claims another object than the loss.
-func (m *matcher) claimsOther(l loss, heir *eval.Instance) bool {
+// claimsOther reports whether the successor, or any part of it, provably claims another object than the orphan.
+func (m *matcher) claimsOther(l orphan, successor *eval.Instance) bool {
 	if l.at.IsModule() {
-		return m.conflict(l.at, heir.Address()) == otherObjects
+		return m.conflict(l.at, successor.Address()) == otherObjects
 	}
-	return m.compare(l.Object, heir) == Different
+	return m.compare(l.Object, successor) == Different
 }

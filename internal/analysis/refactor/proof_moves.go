@@ -24,7 +24,7 @@ func (t *trial) checkMoves() error {
 	if !t.variant.Replay || t.intent.NeverApplied {
 		return nil
 	}
-	baselines := t.original.Baselines()
+	baselines := t.original.Priors()
 	for _, b := range baselines {
 		if err := t.replay(b); err != nil {
 			if len(baselines) > 1 {
@@ -36,7 +36,7 @@ func (t *trial) checkMoves() error {
 	return nil
 }
 
-func (t *trial) replay(b *plan.Baseline) error {
+func (t *trial) replay(b *plan.Prior) error {
 	options := t.variant.Options
 	options.Rename = t.after.Moves().Follow
 	objects := b.Objects(options)
@@ -69,7 +69,7 @@ func (t *trial) replay(b *plan.Baseline) error {
 }
 
 // checkKept requires that an object stays with the instance that manages it before the edit.
-func (t *trial) checkKept(b *plan.Baseline, object plan.Object, was, is moves.Outcome) error {
+func (t *trial) checkKept(b *plan.Prior, object plan.Object, was, is moves.Outcome) error {
 	manager := plan.Holder(t.before.Deployment, was.Address)
 	if manager == nil || was.Blocked || t.intent.forgets(manager) || (t.intent.Drops != nil && t.intent.Drops(manager)) {
 		return nil
@@ -85,7 +85,7 @@ func (t *trial) checkKept(b *plan.Baseline, object plan.Object, was, is moves.Ou
 }
 
 // checkLanding requires that an object which the edit moves does not go to one instance while another claims it.
-func (t *trial) checkLanding(b *plan.Baseline, object plan.Object, at address.Address, occupied map[string]bool) error {
+func (t *trial) checkLanding(b *plan.Prior, object plan.Object, at address.Address, occupied map[string]bool) error {
 	group := t.after.Group(at)
 	if group == nil {
 		return nil

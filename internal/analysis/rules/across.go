@@ -12,8 +12,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
-// stake is what other roots may know of an instance whose object is known in full.
-type stake struct {
+// rootClaim is what other roots may know of an instance whose object is known in full.
+type rootClaim struct {
 	root, label, environment string
 	// state is equal for roots that keep one state, and empty if it is not known.
 	state   string
@@ -27,12 +27,12 @@ type stake struct {
 // comparedAcross reports whether a root's objects are real ones, which another root could claim.
 func comparedAcross(d *project.Deployment) bool { return d.Root.Deployed && !d.Root.Example }
 
-// newStake returns false unless object and guard are known: one root's symbols are never another's.
-func newStake(d *project.Deployment, instance *eval.Instance, object, guard *term.Term, place source.Range) (stake, bool) {
+// newRootClaim returns false unless object and guard are known: one root's symbols are never another's.
+func newRootClaim(d *project.Deployment, instance *eval.Instance, object, guard *term.Term, place source.Range) (rootClaim, bool) {
 	if !object.Known() || !guard.Equal(term.True) {
-		return stake{}, false
+		return rootClaim{}, false
 	}
-	s := stake{
+	s := rootClaim{
 		root: d.Root.Dir, label: d.Label(), environment: environmentOf(d), state: stateOf(d.Top.Module),
 		address: instance.Address().String(), place: place, entry: place,
 	}
@@ -57,8 +57,8 @@ func environmentOf(d *project.Deployment) string {
 	return d.Spec.Name
 }
 
-// rivals reports whether two stakes are provably held at once, by different states.
-func (s stake) rivals(other stake) bool {
+// rivals reports whether two claims are provably held at once, by different states.
+func (s rootClaim) rivals(other rootClaim) bool {
 	switch {
 	case s.root == other.root, s.onDefaults && other.onDefaults, s.state != "" && s.state == other.state:
 		return false
@@ -94,8 +94,8 @@ func stateOf(root *config.Module) string {
 	return ""
 }
 
-// acrossFinding returns a warning at one stake about another, and how its message names each.
-func acrossFinding(s, other stake, relation string) (finding Finding, this, that string) {
+// acrossFinding returns a warning at one rootClaim about another, and how its message names each.
+func acrossFinding(s, other rootClaim, relation string) (finding Finding, this, that string) {
 	here, there := s.place, other.place
 	// A module that both roots call is not where either went wrong.
 	if here.File.Target == there.File.Target && here.Start == there.Start {

@@ -10,7 +10,7 @@ import (
 
 // exportedClaim is a claim as other roots see it.
 type exportedClaim struct {
-	stake
+	rootClaim
 	shared, outcome string
 }
 
@@ -22,7 +22,7 @@ func exportClaims(p *Pass, d *project.Deployment) {
 		if !claim.Object.Known() || !claim.Universal() {
 			continue
 		}
-		if s, known := newStake(d, claim.Instance, claim.Object.From(term.Origin{Defaults: claim.Origin().Defaults}), claim.Guard, placeOfClaim(claim)); known {
+		if s, known := newRootClaim(d, claim.Instance, claim.Object.From(term.Origin{Defaults: claim.Origin().Defaults}), claim.Guard, placeOfClaim(claim)); known {
 			_, outcome := consequence(claim, claim)
 			p.Export(claim.Object.Hash(), exportedClaim{s, sharedObject(claim), outcome})
 		}
@@ -34,8 +34,8 @@ func collisionsAcross(exports []Export) []Finding {
 	for i, export := range exports {
 		claim := export.Value.(exportedClaim)
 		earlier := exports[:min(i, maxRivals)]
-		if at := slices.IndexFunc(earlier, func(e Export) bool { return claim.rivals(e.Value.(exportedClaim).stake) }); at >= 0 {
-			finding, this, that := acrossFinding(claim.stake, earlier[at].Value.(exportedClaim).stake, "claims the same object")
+		if at := slices.IndexFunc(earlier, func(e Export) bool { return claim.rivals(e.Value.(exportedClaim).rootClaim) }); at >= 0 {
+			finding, this, that := acrossFinding(claim.rootClaim, earlier[at].Value.(exportedClaim).rootClaim, "claims the same object")
 			finding.Message = fmt.Sprintf("%s and %s %s, from different states. %s", this, that, claim.shared, claim.outcome)
 			findings = append(findings, finding)
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // histories replays each baseline once for all blocks.
-type histories map[*plan.Baseline]*history
+type histories map[*plan.Prior]*history
 
 type history struct {
 	// old is nil for a state.
@@ -40,7 +40,7 @@ func (h hazard) sameList(old *eval.Deployment, scope *eval.Scope) bool {
 
 // shift returns the error for a list that has been edited so that instances move.
 func (h hazard) shift(known histories) (Finding, bool) {
-	for _, b := range h.d.Baselines() {
+	for _, b := range h.d.Priors() {
 		if b.Unchanged || h.Module.Broken || h.Form != positions.Length {
 			continue
 		}

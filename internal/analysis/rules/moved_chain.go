@@ -19,10 +19,10 @@ type arrival struct {
 	recorded bool
 }
 
-func arrivalsOf(d *project.Deployment, fates []*plan.Fate) arrivals {
+func arrivalsOf(d *project.Deployment, placements []*plan.Placement) arrivals {
 	found := arrivals{}
-	for _, fate := range fates {
-		from, to := fate.MovedCall()
+	for _, placement := range placements {
+		from, to := placement.MovedCall()
 		shared := plan.SharedModules(from, to)
 		from, to, module := from[shared:], to[shared:], to[:shared].Static()
 		if from.Static().Equal(to.Static()) {

@@ -63,18 +63,18 @@ const (
 
 // eachChangedBaseline calls report with the objects that each baseline loses.
 // Those that an invalid moved block concerns are left to the rule for that.
-func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *plan.Baseline, []*plan.Fate)) {
+func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *plan.Prior, []*plan.Placement)) {
 	for _, d := range p.Deployments {
-		for _, b := range d.Baselines() {
+		for _, b := range d.Priors() {
 			if b.Unchanged || b.Intact(d.Deployment, d.Moves()) {
 				continue
 			}
-			lost := slices.DeleteFunc(slices.Clone(d.Fates(b)), func(f *plan.Fate) bool { return !f.Lost })
+			lost := slices.DeleteFunc(slices.Clone(d.Placements(b)), func(f *plan.Placement) bool { return !f.Orphaned })
 			if len(lost) == 0 {
 				continue
 			}
 			faulty := faultyEnds(d)
-			report(p, d, b, slices.DeleteFunc(lost, func(f *plan.Fate) bool {
+			report(p, d, b, slices.DeleteFunc(lost, func(f *plan.Placement) bool {
 				return slices.ContainsFunc(faulty, f.At.Static().HasPrefix) || slices.ContainsFunc(faulty, f.To.Static().HasPrefix)
 			}))
 		}
@@ -83,36 +83,36 @@ func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *plan.
 
 // MoveSite returns where an object's missing move is reported, and under which topic.
 // The place is the module call if the object has moved along with it. The topic is empty if no move is missing.
-func MoveSite(fate *plan.Fate) (place source.Range, topic string) {
+func MoveSite(placement *plan.Placement) (place source.Range, topic string) {
 	switch {
-	case fate.Heir == nil && fate.Rekeyed != nil:
-		return PlaceOf(fate.Rekeyed, "for_each", "count"), unpairedKeys
-	case fate.Heir == nil:
+	case placement.Successor == nil && placement.Rekeyed != nil:
+		return PlaceOf(placement.Rekeyed, "for_each", "count"), unpairedKeys
+	case placement.Successor == nil:
 		return place, ""
-	case fate.Evidence == plan.ByLikeness:
+	case placement.Evidence == plan.ByLikeness:
 		topic = LikelyMove
 	default:
 		topic = ProvenMove
 	}
-	_, to := fate.MovedCall()
-	instance := fate.Heir
+	_, to := placement.MovedCall()
+	instance := placement.Successor
 	for len(instance.Address()) > len(to) {
 		instance = instance.Scope.Call
 	}
 	return PlaceOf(instance), topic
 }
 
-func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Baseline, lost []*plan.Fate) {
+func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Prior, lost []*plan.Placement) {
 	type site struct {
 		place source.Range
 		topic string
 	}
 	var sites []site
-	groups := map[site][]*plan.Fate{}
-	for _, fate := range lost {
-		if place, topic := MoveSite(fate); topic != "" {
+	groups := map[site][]*plan.Placement{}
+	for _, placement := range lost {
+		if place, topic := MoveSite(placement); topic != "" {
 			s := site{place, topic}
-			if groups[s] = append(groups[s], fate); len(groups[s]) == 1 {
+			if groups[s] = append(groups[s], placement); len(groups[s]) == 1 {
 				sites = append(sites, s)
 			}
 		}
@@ -129,8 +129,8 @@ func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Baseline, lost [
 	}
 }
 
-func missingMoveFinding(d *project.Deployment, b *plan.Baseline, fates []*plan.Fate, place source.Range) Finding {
-	first := slices.MinFunc(fates, func(a, b *plan.Fate) int { return int(a.Evidence) - int(b.Evidence) })
+func missingMoveFinding(d *project.Deployment, b *plan.Prior, placements []*plan.Placement, place source.Range) Finding {
+	first := slices.MinFunc(placements, func(a, b *plan.Placement) int { return int(a.Evidence) - int(b.Evidence) })
 	from, to := first.MovedCall()
 	finding := Finding{Severity: Error, Addresses: []string{from.String(), to.String()}, Related: otherParties(first, place)}
 	old := fmt.Sprintf("%s has %s", b.Label, first.Address)
@@ -139,7 +139,7 @@ func missingMoveFinding(d *project.Deployment, b *plan.Baseline, fates []*plan.F
 	}
 	switch first.Evidence {
 	case plan.ByIdentity:
-		finding.Message = fmt.Sprintf("%s is new, and claims the same object%s as an address that is gone: %s.", first.To, inBrackets(d.Claim(first.Heir).Name()), old)
+		finding.Message = fmt.Sprintf("%s is new, and claims the same object%s as an address that is gone: %s.", first.To, inBrackets(d.Claim(first.Successor).Name()), old)
 	case plan.ByBlock:
 		finding.Message = fmt.Sprintf("%s is the same block as an address that is gone: %s.", first.To, old)
 	case plan.ByLikeness:
@@ -155,10 +155,10 @@ func missingMoveFinding(d *project.Deployment, b *plan.Baseline, fates []*plan.F
 		cause = "Its moved block does nothing while the destination has any instance, so without a move for each key"
 	}
 	finding.Message += fmt.Sprintf(" %s, the next apply destroys %s and creates it anew.", cause, what)
-	if len(fates) > 1 {
-		finding.Message += fmt.Sprintf(" The same goes for %s.", Count(len(fates)-1, "more instance"))
+	if len(placements) > 1 {
+		finding.Message += fmt.Sprintf(" The same goes for %s.", Count(len(placements)-1, "more instance"))
 	}
-	finding.Details = []any{arrivalsOf(d, fates)}
+	finding.Details = []any{arrivalsOf(d, placements)}
 	return finding
 }
 
@@ -169,10 +169,10 @@ func inBrackets(text string) string {
 	return " (" + text + ")"
 }
 
-// otherParties returns the heir's block and the calls that lead to it, but for the one that is reported.
-func otherParties(fate *plan.Fate, reported source.Range) []Related {
+// otherParties returns the successor's block and the calls that lead to it, but for the one that is reported.
+func otherParties(placement *plan.Placement, reported source.Range) []Related {
 	var related []Related
-	for i := fate.Heir; i != nil && len(i.Address()) > plan.SharedModules(fate.At, fate.To); i = i.Scope.Call {
+	for i := placement.Successor; i != nil && len(i.Address()) > plan.SharedModules(placement.At, placement.To); i = i.Scope.Call {
 		if place := PlaceOf(i); place != reported && !i.Scope.Node.Remote {
 			related = append(related, Related{place, i.Address().String() + " is declared here"})
 		}
@@ -180,8 +180,8 @@ func otherParties(fate *plan.Fate, reported source.Range) []Related {
 	return related
 }
 
-func unpairedFinding(b *plan.Baseline, fates []*plan.Fate) Finding {
-	first, block := fates[0], fates[0].Rekeyed.Address().WithKey(address.Key{})
+func unpairedFinding(b *plan.Prior, placements []*plan.Placement) Finding {
+	first, block := placements[0], placements[0].Rekeyed.Address().WithKey(address.Key{})
 	return Finding{
 		Severity: Warning, Addresses: []string{first.At.String(), block.String()},
 		Message: fmt.Sprintf("%s now has %s, so the next apply destroys %s, which %s has, and creates it anew. "+

@@ -76,7 +76,7 @@ func runNameCollision(p *Pass) {
 			p.Report(d, c.finding())
 		}
 		awake := p.Findings[before:]
-		for _, c := range clashes(d, dormantClaims(d)) {
+		for _, c := range clashes(d, disabledClaims(d)) {
 			finding := c.finding()
 			if !slices.ContainsFunc(awake, func(f Finding) bool { return f.Range == finding.Range }) {
 				finding.Severity = Warning

@@ -13,7 +13,7 @@ import (
 
 // exportedParty is an owner or a rival as other roots see it.
 type exportedParty struct {
-	stake
+	rootClaim
 	pair    *catalog.Ownership
 	isOwner bool
 	// entries are what the owner lists, or what the rival adds, in lower case.
@@ -46,7 +46,7 @@ func exportParty(p *Pass, d *project.Deployment, instance *eval.Instance, pair *
 		if isOwner {
 			place = placeOfSetting(instance, pair.Setting)
 		}
-		s, known := newStake(d, instance, found.Object, found.Guard, place)
+		s, known := newRootClaim(d, instance, found.Object, found.Guard, place)
 		if entries, readable := knownEntries(instance, pair, isOwner); known && readable {
 			key := term.NewTuple(term.String(pair.Owner+" "+pair.Setting+" "+pair.Rival), found.Object)
 			p.Export(key.Hash(), exportedParty{s, pair, isOwner, entries})
@@ -86,7 +86,7 @@ func conflictsAcross(exports []Export) []Finding {
 	var findings []Finding
 	for _, rival := range rivals {
 		if at := slices.IndexFunc(owners[:min(len(owners), maxRivals)], rival.undoneBy); at >= 0 {
-			finding, this, that := acrossFinding(rival.stake, owners[at].stake, "owns "+rival.pair.Setting)
+			finding, this, that := acrossFinding(rival.rootClaim, owners[at].rootClaim, "owns "+rival.pair.Setting)
 			finding.Message = conflictMessage(rival.pair, that, this)
 			findings = append(findings, finding)
 		}
@@ -96,5 +96,5 @@ func conflictsAcross(exports []Export) []Finding {
 
 func (rival exportedParty) undoneBy(owner exportedParty) bool {
 	unlisted := func(entry string) bool { return !slices.Contains(owner.entries, entry) }
-	return rival.rivals(owner.stake) && (rival.pair.Entry == "" || slices.ContainsFunc(rival.entries, unlisted))
+	return rival.rivals(owner.rootClaim) && (rival.pair.Entry == "" || slices.ContainsFunc(rival.entries, unlisted))
 }

@@ -47,26 +47,26 @@ removed {
 	Run: func(p *Pass) { eachChangedBaseline(p, reportSharedObjects) },
 }
 
-func reportSharedObjects(p *Pass, d *project.Deployment, b *plan.Baseline, lost []*plan.Fate) {
+func reportSharedObjects(p *Pass, d *project.Deployment, b *plan.Prior, lost []*plan.Placement) {
 	var places []source.Range
-	groups := map[source.Range][]*plan.Fate{}
-	for _, fate := range lost {
-		if fate.Survivor != nil {
-			place := PlaceOf(fate.Survivor)
-			if groups[place] = append(groups[place], fate); len(groups[place]) == 1 {
+	groups := map[source.Range][]*plan.Placement{}
+	for _, placement := range lost {
+		if placement.SharedWith != nil {
+			place := PlaceOf(placement.SharedWith)
+			if groups[place] = append(groups[place], placement); len(groups[place]) == 1 {
 				places = append(places, place)
 			}
 		}
 	}
 	for _, place := range places {
 		first := groups[place][0]
-		survivor := first.Survivor.Address()
+		sharer := first.SharedWith.Address()
 		message := fmt.Sprintf("%s is gone, and %s has it on the same object as %s%s. The next apply deletes that object, "+
 			"though %[3]s still needs it. A removed block with destroy = false keeps it.",
-			first.At, b.Label, survivor, inBrackets(d.Claim(first.Survivor).Name()))
+			first.At, b.Label, sharer, inBrackets(d.Claim(first.SharedWith).Name()))
 		if more := len(groups[place]) - 1; more > 0 {
 			message += fmt.Sprintf(" The same goes for %s.", Count(more, "more instance"))
 		}
-		p.Report(d, Finding{Severity: Error, Range: place, Message: message, Addresses: []string{first.At.String(), survivor.String()}})
+		p.Report(d, Finding{Severity: Error, Range: place, Message: message, Addresses: []string{first.At.String(), sharer.String()}})
 	}
 }

@@ -4,7 +4,7 @@ import "github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 
 // impliedKey returns the key that the instance at an address gets without a moved block,
 // because its block gained or lost count. Maybe means that it hangs on an unknown key.
-func (p *Plan) impliedKey(instance address.Address) (address.Key, Answer) {
+func (p *Set) impliedKey(instance address.Address) (address.Key, Answer) {
 	key := instance.Last().Key
 	if key.Kind == address.StringKey || key.Index > 0 {
 		return key, No
@@ -32,7 +32,7 @@ func (p *Plan) impliedKey(instance address.Address) (address.Key, Answer) {
 
 // noteNames records what a move turns the implicit move off for: each resource that it names
 // with any key, and each module instance that it names or names a resource of.
-func (p *Plan) noteNames(m *move) {
+func (p *Set) noteNames(m *statement) {
 	for _, end := range [...]address.Address{m.source, m.target} {
 		if !end.IsModule() {
 			p.named.add(end.WithKey(anyKey), m)
@@ -43,7 +43,7 @@ func (p *Plan) noteNames(m *move) {
 }
 
 // start makes the implicit move of a resource, which no explicit move can come before.
-func (p *Plan) start(object address.Address) Outcome {
+func (p *Set) start(object address.Address) Outcome {
 	if object.IsModule() {
 		return Outcome{Address: object}
 	}
@@ -56,7 +56,7 @@ func (p *Plan) start(object address.Address) Outcome {
 
 // impliedCall returns the implicit move of the module instance that directly holds an object,
 // or nil. Only OpenTofu makes these, and not for a module with nothing but modules in it.
-func (p *Plan) impliedCall(object address.Address) *move {
+func (p *Set) impliedCall(object address.Address) *statement {
 	call, _ := locate(object)
 	if !p.openTofu || len(call) == 0 {
 		return nil
@@ -66,11 +66,11 @@ func (p *Plan) impliedCall(object address.Address) *move {
 		return nil
 	}
 	to := call.WithKey(key)
-	return &move{Statement: Statement{From: call, To: to}, index: implied, source: call, target: to}
+	return &statement{Statement: Statement{From: call, To: to}, index: implied, source: call, target: to}
 }
 
 // unsureCall reports whether the implicit move of a module above an object hangs on an unknown key.
-func (p *Plan) unsureCall(object address.Address) bool {
+func (p *Set) unsureCall(object address.Address) bool {
 	if !p.openTofu || object.Known() {
 		return false
 	}
@@ -84,9 +84,9 @@ func (p *Plan) unsureCall(object address.Address) bool {
 }
 
 // contested reports whether a statement gives the destination of an implicit move to another source.
-func (p *Plan) contested(call *move, declared *declared) bool {
+func (p *Set) contested(call *statement, declared *declared) bool {
 	found := false
-	p.targets.around(call.To, func(m *move) {
+	p.targets.around(call.To, func(m *statement) {
 		if !m.whole && len(m.target) == len(call.To) && covers(m.target, call.To) == Yes {
 			found = found || len(m.Module) == 0 || declared.has(call.To[:len(m.Module)], false)
 		}

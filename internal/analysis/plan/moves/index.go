@@ -41,11 +41,11 @@ func (b branches[T]) matching(step address.Step, visit func(address.Key, *T)) {
 type index struct {
 	// pattern is what the moves were added under.
 	pattern  address.Address
-	moves    []*move
+	moves    []*statement
 	children branches[index]
 }
 
-func (x *index) add(pattern address.Address, m *move) {
+func (x *index) add(pattern address.Address, m *statement) {
 	for _, step := range pattern {
 		x = x.children.ensure(step)
 	}
@@ -53,7 +53,7 @@ func (x *index) add(pattern address.Address, m *move) {
 }
 
 // around visits the moves whose pattern overlaps this one and is no longer.
-func (x *index) around(pattern address.Address, visit func(*move)) {
+func (x *index) around(pattern address.Address, visit func(*statement)) {
 	for _, m := range x.moves {
 		visit(m)
 	}
@@ -63,7 +63,7 @@ func (x *index) around(pattern address.Address, visit func(*move)) {
 }
 
 // within visits the moves whose pattern overlaps this one and is no shorter.
-func (x *index) within(pattern address.Address, visit func(*move)) {
+func (x *index) within(pattern address.Address, visit func(*statement)) {
 	if len(pattern) > 0 {
 		x.children.matching(pattern[0], func(_ address.Key, child *index) { child.within(pattern[1:], visit) })
 		return

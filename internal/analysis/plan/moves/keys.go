@@ -8,7 +8,7 @@ type keyChecker struct {
 	*checker
 	// former holds the ways in which the statements show that module calls once repeated.
 	former map[repetition]bool
-	cyclic map[*move]bool
+	cyclic map[*statement]bool
 }
 
 type repetition struct {
@@ -21,7 +21,7 @@ func repetitionOf(a address.Address) repetition {
 }
 
 func newKeyChecker(c *checker) *keyChecker {
-	k := &keyChecker{checker: c, former: map[repetition]bool{}, cyclic: map[*move]bool{}}
+	k := &keyChecker{checker: c, former: map[repetition]bool{}, cyclic: map[*statement]bool{}}
 	for _, cycle := range c.cycles {
 		for _, m := range cycle {
 			k.cyclic[m] = true
@@ -43,7 +43,7 @@ func newKeyChecker(c *checker) *keyChecker {
 }
 
 func (k *keyChecker) check(a applied) {
-	if len(k.kinds[a.move]) > 0 || k.cyclic[a.move] || a.to.Last().Mode == address.Data {
+	if len(k.kinds[a.statement]) > 0 || k.cyclic[a.statement] || a.to.Last().Mode == address.Data {
 		return
 	}
 	if _, declared := k.config.Block(a.to.Static()); declared == No {
@@ -111,9 +111,9 @@ func (k *keyChecker) carriedOn(a applied, at address.Address) bool {
 		delivered = a.to.WithKey(anyKey)
 	}
 	carried := false
-	note := func(m *move) {
+	note := func(m *statement) {
 		// A block inside the misfit module instance leaves its objects in there.
-		carried = carried || m != a.move && len(m.Module) < len(at)
+		carried = carried || m != a.statement && len(m.Module) < len(at)
 	}
 	k.sources.around(delivered, note)
 	k.sources.within(delivered, note)

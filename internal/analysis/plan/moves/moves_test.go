@@ -14,12 +14,12 @@ var planTables = flag.Bool("plan-tables", false, "also check the rows of the tab
 // row is a scenario in the notation of parseScenario, and the result in that of its table.
 type row struct{ name, state, config, statements, want string }
 
-func check(t *testing.T, program string, rows []row, result func(*moves.Plan, scenario) []string) {
+func check(t *testing.T, program string, rows []row, result func(*moves.Set, scenario) []string) {
 	t.Helper()
 	for _, r := range rows {
 		t.Run(program+"/"+r.name, func(t *testing.T) {
 			s := parseScenario(r.state, r.config, r.statements)
-			plan := moves.NewPlan(s.statements, s.config, program == "tofu")
+			plan := moves.NewSet(s.statements, s.config, program == "tofu")
 			if got := shorten(strings.Join(result(plan, s), " ")); got != r.want {
 				t.Errorf("got %q, want %q\n%s", got, r.want, s)
 			}
@@ -30,7 +30,7 @@ func check(t *testing.T, program string, rows []row, result func(*moves.Plan, sc
 	}
 }
 
-func problems(plan *moves.Plan, _ scenario) (all []string) {
+func problems(plan *moves.Set, _ scenario) (all []string) {
 	for _, p := range plan.Problems() {
 		all = append(all, strings.TrimSpace(fmt.Sprintf("%s%v %s", p.Kind, p.Statements, p.At)))
 	}
@@ -38,7 +38,7 @@ func problems(plan *moves.Plan, _ scenario) (all []string) {
 }
 
 // outcomes gives each final address, then !ADDRESS if blocked, ? if unsure and & if ambiguous.
-func outcomes(plan *moves.Plan, s scenario) (all []string) {
+func outcomes(plan *moves.Set, s scenario) (all []string) {
 	for _, o := range plan.Replay(s.state) {
 		text := o.Address.String()
 		if o.Blocked {
@@ -114,7 +114,7 @@ func TestProblems(t *testing.T) {
 
 func TestProblemNamesConcreteAddresses(t *testing.T) {
 	s := parseScenario("", "@a=k,l @a.y", "@a['l'].x>z @a:x>y")
-	found := moves.NewPlan(s.statements, s.config, false).Problems()
+	found := moves.NewSet(s.statements, s.config, false).Problems()
 	if len(found) != 1 || shorten(fmt.Sprint(found[0].From, found[0].To)) != "@a['l'].x @a['l'].y" {
 		t.Errorf("got %v", found)
 	}
@@ -202,7 +202,7 @@ func BenchmarkLargeState(b *testing.B) {
 		s := parseScenario(state.String(), config.String(), statements.String())
 		b.Run(fmt.Sprintf("%d statements %d objects", size, len(s.state)), func(b *testing.B) {
 			for b.Loop() {
-				plan := moves.NewPlan(s.statements, s.config, false)
+				plan := moves.NewSet(s.statements, s.config, false)
 				plan.Problems()
 				plan.Replay(s.state)
 			}

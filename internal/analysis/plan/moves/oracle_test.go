@@ -61,7 +61,7 @@ func TestAgreesWithRealPlans(t *testing.T) {
 // compare checks the model against a real plan, and returns what the scenario exercised.
 func compare(t *testing.T, program string, s scenario) map[string]bool {
 	t.Helper()
-	plan := moves.NewPlan(s.statements, s.config, program == "tofu")
+	plan := moves.NewSet(s.statements, s.config, program == "tofu")
 	want := realVerdict(t, program, s)
 	if diff := cmp.Diff(want, modelVerdict(plan, s)); diff != "" {
 		t.Errorf("-%s +model:\n%s\n%s", program, diff, s)
@@ -86,7 +86,7 @@ func (s scenario) String() string {
 	return strings.NewReplacer("terraform_data.", "", "module.", "@").Replace(text.String())
 }
 
-func modelVerdict(plan *moves.Plan, s scenario) verdict {
+func modelVerdict(plan *moves.Set, s scenario) verdict {
 	v := newVerdict()
 	for _, problem := range plan.Problems() {
 		if problem.Kind.FailsPlan() {
@@ -235,7 +235,7 @@ func TestFollowAgreesWithReplay(t *testing.T) {
 	for number := range 50 * *cases {
 		s := generate(*seed, number)
 		for _, openTofu := range []bool{false, true} {
-			plan := moves.NewPlan(s.statements, s.config, openTofu)
+			plan := moves.NewSet(s.statements, s.config, openTofu)
 			if slices.ContainsFunc(plan.Problems(), func(p moves.Problem) bool { return p.Kind.FailsPlan() }) {
 				continue
 			}

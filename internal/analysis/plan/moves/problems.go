@@ -54,13 +54,13 @@ type Problem struct {
 
 // Problems returns what is certainly wrong, in the order of the statements to blame.
 // A statement has at most one problem of each kind, and a silent one only if it has no other.
-func (p *Plan) Problems() []Problem {
+func (p *Set) Problems() []Problem {
 	if len(p.moves) == 0 {
 		return slices.Clone(p.mixed)
 	}
 	c := &checker{
-		Plan: p, declared: newDeclared(p.config), problems: slices.Clone(p.mixed),
-		kinds: map[*move][]ProblemKind{}, bySource: map[end]claim{}, byTarget: map[end]claim{},
+		Set: p, declared: newDeclared(p.config), problems: slices.Clone(p.mixed),
+		kinds: map[*statement][]ProblemKind{}, bySource: map[end]claim{}, byTarget: map[end]claim{},
 	}
 	c.eachInstance(c.checkEnds)
 	c.checkCycles()
@@ -77,21 +77,21 @@ type end struct {
 
 // claim is the first move to use an end, and where its other end is.
 type claim struct {
-	move     *move
-	opposite end
+	statement *statement
+	opposite  end
 }
 
 // applied is a move in one instance of its module.
 type applied struct {
-	*move
+	*statement
 	from, to address.Address
 }
 
 type checker struct {
-	*Plan
+	*Set
 	declared           *declared
 	problems           []Problem
-	kinds              map[*move][]ProblemKind
+	kinds              map[*statement][]ProblemKind
 	bySource, byTarget map[end]claim
 }
 
@@ -103,11 +103,11 @@ func (c *checker) eachInstance(check func(applied)) {
 	}
 }
 
-func (c *checker) report(kind ProblemKind, a applied, at address.Address, others ...*move) {
-	if slices.Contains(c.kinds[a.move], kind) {
+func (c *checker) report(kind ProblemKind, a applied, at address.Address, others ...*statement) {
+	if slices.Contains(c.kinds[a.statement], kind) {
 		return
 	}
-	c.kinds[a.move] = append(c.kinds[a.move], kind)
+	c.kinds[a.statement] = append(c.kinds[a.statement], kind)
 	problem := Problem{Kind: kind, Statements: []int{a.index}, From: a.from, To: a.to, At: at}
 	for _, other := range others {
 		problem.Statements = append(problem.Statements, other.index)
@@ -130,9 +130,9 @@ func (c *checker) checkEnds(a applied) {
 
 func (c *checker) reserve(kind ProblemKind, claims map[end]claim, a applied, own, opposite end) {
 	if first, taken := claims[own]; !taken {
-		claims[own] = claim{a.move, opposite}
+		claims[own] = claim{a.statement, opposite}
 	} else if first.opposite != opposite {
-		c.report(kind, a, nil, first.move)
+		c.report(kind, a, nil, first.statement)
 	}
 }
 
@@ -140,7 +140,7 @@ func (c *checker) reserve(kind ProblemKind, claims map[end]claim, a applied, own
 // A cycle fails the plan even in a module without instances.
 func (c *checker) checkCycles() {
 	for _, cycle := range c.cycles {
-		if slices.ContainsFunc(cycle, func(m *move) bool { return len(c.kinds[m]) > 0 }) {
+		if slices.ContainsFunc(cycle, func(m *statement) bool { return len(c.kinds[m]) > 0 }) {
 			continue
 		}
 		m := cycle[len(cycle)-1]

@@ -24,9 +24,9 @@ type Outcome struct {
 // Replay runs the explicit and implicit moves over the objects of one state. Result i belongs
 // to object i. An object is a resource instance, or a module instance whose content is not
 // known. Statements that fail the plan still run, so that one mistake does not look like many.
-func (p *Plan) Replay(objects []address.Address) []Outcome {
+func (p *Set) Replay(objects []address.Address) []Outcome {
 	outcomes := make([]Outcome, len(objects))
-	var calls []*move
+	var calls []*statement
 	contested := map[string]bool{}
 	declared := newDeclared(p.config)
 	changed := false
@@ -56,7 +56,7 @@ func (p *Plan) Replay(objects []address.Address) []Outcome {
 }
 
 // Follow gives where one object would end up if it were alone in state.
-func (p *Plan) Follow(object address.Address) address.Address {
+func (p *Set) Follow(object address.Address) address.Address {
 	call := p.impliedCall(object)
 	object = p.start(object).Address
 	for rank := 0; ; {
@@ -74,9 +74,9 @@ func (p *Plan) Follow(object address.Address) address.Address {
 }
 
 // nextMove returns the first move from a rank on that takes an object, or nil.
-func (p *Plan) nextMove(object address.Address, rank int) *move {
-	var next *move
-	p.sources.around(object, func(m *move) {
+func (p *Set) nextMove(object address.Address, rank int) *statement {
+	var next *statement
+	p.sources.around(object, func(m *statement) {
 		if p.rank[m] >= rank && (next == nil || p.rank[m] < p.rank[next]) && m.takes(object) == Yes {
 			next = m
 		}

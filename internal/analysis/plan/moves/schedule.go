@@ -10,13 +10,13 @@ import (
 // schedule is an order in which each move comes after those that it waits for.
 type schedule struct {
 	sources, targets index
-	order            []*move
-	rank             map[*move]int
+	order            []*statement
+	rank             map[*statement]int
 	// cycles holds the groups of moves that wait for each other, each in file order.
-	cycles [][]*move
+	cycles [][]*statement
 }
 
-func newSchedule(moves []*move) *schedule {
+func newSchedule(moves []*statement) *schedule {
 	s := &schedule{}
 	if len(moves) == 0 {
 		return s
@@ -25,7 +25,7 @@ func newSchedule(moves []*move) *schedule {
 		s.sources.add(m.source, m)
 		s.targets.add(m.target, m)
 	}
-	s.rank = make(map[*move]int, len(moves))
+	s.rank = make(map[*statement]int, len(moves))
 	for _, group := range components(moves, s.waits(moves)) {
 		slices.SortFunc(group, byIndex)
 		if len(group) > 1 {
@@ -39,13 +39,13 @@ func newSchedule(moves []*move) *schedule {
 	return s
 }
 
-func byIndex(a, b *move) int { return cmp.Compare(a.index, b.index) }
+func byIndex(a, b *statement) int { return cmp.Compare(a.index, b.index) }
 
 // waits returns, for each move, the moves that must run before it.
-func (s *schedule) waits(moves []*move) map[*move][]*move {
-	waits := map[*move][]*move{}
+func (s *schedule) waits(moves []*statement) map[*statement][]*statement {
+	waits := map[*statement][]*statement{}
 	for _, m := range moves {
-		link := func(other *move) {
+		link := func(other *statement) {
 			if m.waitsFor(other) {
 				waits[m] = append(waits[m], other)
 			}
@@ -66,7 +66,7 @@ func (s *schedule) waits(moves []*move) map[*move][]*move {
 
 // waitsFor reports whether other runs first: it is the previous link of a chain, it brings
 // the container that m works in, or it works in the container that m takes away.
-func (m *move) waitsFor(other *move) bool {
+func (m *statement) waitsFor(other *statement) bool {
 	switch {
 	case m == other:
 		return false
@@ -80,13 +80,13 @@ func (m *move) waitsFor(other *move) bool {
 }
 
 // continues reports whether m starts where other ends.
-func (m *move) continues(other *move) bool {
+func (m *statement) continues(other *statement) bool {
 	return len(m.source) == len(other.target) && overlap(m.source, other.target) &&
 		(m.whole == other.whole || m.From.IsModule())
 }
 
 // worksIn reports whether either end of m is a proper part of the given end of outer.
-func (m *move) worksIn(outer *move, container address.Address) bool {
+func (m *statement) worksIn(outer *statement, container address.Address) bool {
 	inside := func(end address.Address) bool {
 		smaller := len(end) > len(container) || len(end) == len(container) && outer.whole && !m.whole
 		return smaller && overlap(end, container)
@@ -96,13 +96,13 @@ func (m *move) worksIn(outer *move, container address.Address) bool {
 
 // components returns the strongly connected components of a graph, each after all that it
 // points to (Tarjan's algorithm).
-func components(moves []*move, edges map[*move][]*move) [][]*move {
-	var groups [][]*move
-	var stack []*move
+func components(moves []*statement, edges map[*statement][]*statement) [][]*statement {
+	var groups [][]*statement
+	var stack []*statement
 	// A finished move gets a depth that no stack reaches.
-	depth := make(map[*move]int, len(moves))
-	var visit func(m *move) int
-	visit = func(m *move) int {
+	depth := make(map[*statement]int, len(moves))
+	var visit func(m *statement) int
+	visit = func(m *statement) int {
 		if known, seen := depth[m]; seen {
 			return known
 		}

@@ -86,7 +86,7 @@ func (n *module) find(pattern address.Address) []placed {
 }
 
 // run makes one move in the state whose root is n.
-func (n *module) run(m *move) {
+func (n *module) run(m *statement) {
 	if !m.From.IsModule() {
 		for _, holder := range n.find(m.source.Parent()) {
 			n.moveResource(m, holder)
@@ -108,7 +108,7 @@ func (n *module) run(m *move) {
 	}
 }
 
-func (n *module) moveModule(m *move, from placed) {
+func (n *module) moveModule(m *statement, from placed) {
 	takes := m.takes(from.at)
 	var to *module
 	if takes == Yes {
@@ -128,7 +128,7 @@ func (n *module) moveModule(m *move, from placed) {
 	}
 }
 
-func (n *module) moveResource(m *move, holder placed) {
+func (n *module) moveResource(m *statement, holder placed) {
 	step := m.source.Last()
 	instances := holder.resources[step.Block()]
 	if len(instances) == 0 {
@@ -166,7 +166,7 @@ func (n *module) moveResource(m *move, holder placed) {
 }
 
 // record notes what a move does to objects that it takes, or may take.
-func (objects occupants) record(m *move, takes Answer, free bool) {
+func (objects occupants) record(m *statement, takes Answer, free bool) {
 	for _, o := range objects {
 		switch {
 		case takes == Maybe:

@@ -29,7 +29,7 @@ type placed struct {
 }
 
 // NewApplied replays a deployment's moves on a baseline.
-func NewApplied(d *project.Deployment, b *plan.Baseline, options eval.Options) *Applied {
+func NewApplied(d *project.Deployment, b *plan.Prior, options eval.Options) *Applied {
 	a := &Applied{groups: map[string]map[int][]placed{}, lists: map[*eval.Group]*term.Term{}}
 	options.Rename = d.Moves().Follow
 	objects := b.Objects(options)

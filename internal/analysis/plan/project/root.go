@@ -35,7 +35,7 @@ type Deployment struct {
 	claimOf   map[*eval.Instance]*identity.Claim
 	instances int
 	moves     *plan.Moves
-	baselines []*plan.Baseline
+	baselines []*plan.Prior
 	// other is set if the user's options leave the deployment out, so that no state is known to be its.
 	other bool
 }
@@ -121,15 +121,15 @@ func (d *Deployment) Moves() *plan.Moves {
 	return d.moves
 }
 
-// Baselines returns the candidates for what was applied last. There is at least one.
-func (d *Deployment) Baselines() []*plan.Baseline {
+// Priors returns the candidates for what was applied last. There is at least one.
+func (d *Deployment) Priors() []*plan.Prior {
 	if d.baselines != nil {
 		return d.baselines
 	}
 	if finder := d.Owner.Project.Baselines; finder != nil && !d.other {
 		stored, note := finder.State(d.Deployment)
 		if stored != nil {
-			d.baselines = []*plan.Baseline{stored}
+			d.baselines = []*plan.Prior{stored}
 			return d.baselines
 		}
 		if note != "" && !slices.Contains(d.Owner.Notes, note) {
@@ -137,10 +137,10 @@ func (d *Deployment) Baselines() []*plan.Baseline {
 		}
 	}
 	for _, old := range d.Owner.Old() {
-		d.baselines = append(d.baselines, old.Baseline(d.Spec))
+		d.baselines = append(d.baselines, old.Prior(d.Spec))
 	}
 	if d.baselines == nil {
-		d.baselines = []*plan.Baseline{plan.AsItStands(d.Deployment)}
+		d.baselines = []*plan.Prior{plan.AsItStands(d.Deployment)}
 	}
 	return d.baselines
 }

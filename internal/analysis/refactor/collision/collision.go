@@ -31,7 +31,7 @@ func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
 		return nil
 	}
 	var actions []refactor.Action
-	for _, h := range []handover{{p, first, second}, {p, second, first}} {
+	for _, h := range []forgetting{{p, first, second}, {p, second, first}} {
 		if first.Step.Type == rules.BucketNotification {
 			actions = append(actions, h.action("Merge "+h.dropped.path.String()+" into "+h.kept.path.String(), h.merge))
 		} else {

@@ -15,13 +15,13 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// handover leaves the objects of one block to another.
-type handover struct {
+// forgetting leaves the objects of one block to another.
+type forgetting struct {
 	project       *project.Project
 	kept, dropped block
 }
 
-func (h handover) action(title string, propose func() (*refactor.Proposal, error)) refactor.Action {
+func (h forgetting) action(title string, propose func() (*refactor.Proposal, error)) refactor.Action {
 	refusal := h.dropped.editable()
 	if refusal == nil {
 		_, refusal = h.versionNote()
@@ -29,7 +29,7 @@ func (h handover) action(title string, propose func() (*refactor.Proposal, error
 	return decision(title, refusal, propose)
 }
 
-func (h handover) versionNote() (string, error) {
+func (h forgetting) versionNote() (string, error) {
 	var modules []*config.Module
 	for node := h.dropped.node; node != nil; node = node.Parent {
 		modules = append(modules, node.Module)
@@ -38,9 +38,9 @@ func (h handover) versionNote() (string, error) {
 }
 
 // together reports whether the blocks are in one module, at one place in the tree of calls.
-func (h handover) together() bool { return h.kept.node == h.dropped.node }
+func (h forgetting) together() bool { return h.kept.node == h.dropped.node }
 
-func (h handover) forget() (*refactor.Proposal, error) {
+func (h forgetting) forget() (*refactor.Proposal, error) {
 	proposal, err := h.drop()
 	if err != nil {
 		return nil, err
@@ -53,9 +53,9 @@ func (h handover) forget() (*refactor.Proposal, error) {
 }
 
 // drop deletes the dropped block, makes Terraform forget it, and points its references at the kept one.
-func (h handover) drop() (*refactor.Proposal, error) {
+func (h forgetting) drop() (*refactor.Proposal, error) {
 	module := h.dropped.node.Module
-	sameKeys, err := h.checkHeirs()
+	sameKeys, err := h.checkSuccessors()
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (h handover) drop() (*refactor.Proposal, error) {
 	return &refactor.Proposal{Draft: draft, Notes: withoutEmpty(note), Intent: intent}, nil
 }
 
-func (h handover) relocate(before *eval.Deployment, at address.Address) address.Address {
+func (h forgetting) relocate(before *eval.Deployment, at address.Address) address.Address {
 	if len(at) > 0 && at.Last().Block() == h.dropped.Step {
 		if group := before.Group(at); group != nil && group.Scope.Module.Dir == h.dropped.node.Module.Dir {
 			return at.Parent().Join(h.kept.Step.WithKey(at.Last().Key))
@@ -82,9 +82,9 @@ func (h handover) relocate(before *eval.Deployment, at address.Address) address.
 	return at
 }
 
-// checkHeirs requires that, in every deployment, the kept block claims each object that the dropped one does.
+// checkSuccessors requires that, in every deployment, the kept block claims each object that the dropped one does.
 // It reports whether it does so from the same module instance and key, so that a reference can simply be renamed.
-func (h handover) checkHeirs() (sameKeys bool, err error) {
+func (h forgetting) checkSuccessors() (sameKeys bool, err error) {
 	sameKeys = h.together() && h.kept.Repeat() == h.dropped.Repeat()
 	for _, d := range h.project.DeploymentsOf(h.dropped.node.Module.Dir) {
 		views := []*project.Deployment{d}
@@ -93,15 +93,15 @@ func (h handover) checkHeirs() (sameKeys bool, err error) {
 			views = append(views, d.Vary(eval.Options{NoDefaults: true}))
 		}
 		for _, view := range views {
-			heirs, err := h.heirsIn(view)
+			successors, err := h.successorsIn(view)
 			if err != nil {
 				return false, err
 			}
-			for instance, heir := range heirs {
-				sameKeys = sameKeys && heir.Scope == instance.Scope && heir.Key == instance.Key
+			for instance, successor := range successors {
+				sameKeys = sameKeys && successor.Scope == instance.Scope && successor.Key == instance.Key
 			}
 			if view == d {
-				err = h.checkApplied(d, heirs)
+				err = h.checkApplied(d, successors)
 			}
 			if err != nil {
 				return false, err
@@ -111,46 +111,46 @@ func (h handover) checkHeirs() (sameKeys bool, err error) {
 	return sameKeys, nil
 }
 
-// heirsIn returns, for each instance of the dropped block, the instance that goes on managing its object.
-func (h handover) heirsIn(d *project.Deployment) (map[*eval.Instance]*eval.Instance, error) {
+// successorsIn returns, for each instance of the dropped block, the instance that goes on managing its object.
+func (h forgetting) successorsIn(d *project.Deployment) (map[*eval.Instance]*eval.Instance, error) {
 	candidates := map[uint64][]*identity.Claim{}
 	for _, claim := range d.Claims() {
 		if h.kept.declares(claim.Instance) {
 			candidates[claim.Object.Hash()] = append(candidates[claim.Object.Hash()], claim)
 		}
 	}
-	heirs := map[*eval.Instance]*eval.Instance{}
+	successors := map[*eval.Instance]*eval.Instance{}
 	for _, scope := range d.ScopesOf(h.dropped.node.Module.Dir) {
 		for _, instance := range scope.Group(scope.Module.Decl(h.dropped.Step)).Instances {
 			if claim := d.Claim(instance); claim != nil {
-				for _, heir := range candidates[claim.Object.Hash()] {
-					if term.Implies(instance.Guard, heir.Guard) && (heirs[instance] == nil || heir.Instance.Key == instance.Key) {
-						heirs[instance] = heir.Instance
+				for _, successor := range candidates[claim.Object.Hash()] {
+					if term.Implies(instance.Guard, successor.Guard) && (successors[instance] == nil || successor.Instance.Key == instance.Key) {
+						successors[instance] = successor.Instance
 					}
 				}
 			}
-			if heirs[instance] == nil {
+			if successors[instance] == nil {
 				return nil, refactor.Refuse("in %s, %s does not always claim the object of %s, which nothing would manage any more", d.Label(), h.kept.path, instance.Address())
 			}
 		}
 	}
-	return heirs, nil
+	return successors, nil
 }
 
 // checkApplied refuses to forget the only block that has the object in its state, if the other cannot then create it.
-func (h handover) checkApplied(d *project.Deployment, heirs map[*eval.Instance]*eval.Instance) error {
+func (h forgetting) checkApplied(d *project.Deployment, successors map[*eval.Instance]*eval.Instance) error {
 	if d.Owner.Catalog.Lookup(h.kept.Step.Type).Duplicate != catalog.Fails || slices.ContainsFunc(h.dropped.node.Module.Imports, h.importsEither) {
 		return nil
 	}
-	for _, b := range d.Baselines() {
+	for _, b := range d.Priors() {
 		applied := map[string]bool{}
 		for _, outcome := range d.Moves().Replay(plan.Addresses(b.Objects(eval.Options{}))) {
 			applied[outcome.Address.String()] = true
 		}
 		for _, claim := range d.Claims() {
-			if heir := heirs[claim.Instance]; heir != nil && applied[claim.Instance.Address().String()] && !applied[heir.Address().String()] {
+			if successor := successors[claim.Instance]; successor != nil && applied[claim.Instance.Address().String()] && !applied[successor.Address().String()] {
 				return refactor.Refuse("%s has the object at %s and not at %s, which would then fail to create it. Keep %s instead",
-					b.Label, claim.Instance.Address(), heir.Address(), h.dropped.path)
+					b.Label, claim.Instance.Address(), successor.Address(), h.dropped.path)
 			}
 		}
 	}

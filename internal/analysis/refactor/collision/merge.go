@@ -18,7 +18,7 @@ import (
 
 // merge moves the triggers of one bucket notification into another.
 // The emptied one is forgotten, since destroying it would wipe the bucket's whole configuration.
-func (h handover) merge() (*refactor.Proposal, error) {
+func (h forgetting) merge() (*refactor.Proposal, error) {
 	if err := h.checkMergeable(); err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (h handover) merge() (*refactor.Proposal, error) {
 	return proposal, nil
 }
 
-func (h handover) checkMergeable() error {
+func (h forgetting) checkMergeable() error {
 	switch {
 	case !h.together():
 		return refactor.Refuse("%s and %s are in different modules, so the triggers' expressions cannot move", h.dropped.path, h.kept.path)
@@ -65,7 +65,7 @@ func (h handover) checkMergeable() error {
 
 // compareTriggers returns, by their offset, the dropped block's triggers that the kept one always has already.
 // It refuses those that S3 would not take together.
-func (h handover) compareTriggers() (repeated map[int]bool, err error) {
+func (h forgetting) compareTriggers() (repeated map[int]bool, err error) {
 	repeated = map[int]bool{}
 	for _, d := range h.project.DeploymentsOf(h.kept.node.Module.Dir) {
 		for _, view := range []*eval.Deployment{d.Deployment, d.Fresh(eval.Options{NoDefaults: true})} {
@@ -87,7 +87,7 @@ func (h handover) compareTriggers() (repeated map[int]bool, err error) {
 
 func sameRepeat(a, b *term.Term) bool { return a == b || (a != nil && b != nil && a.Equal(b)) }
 
-func (h handover) compareInstances(dropped, kept *eval.Instance, repeated map[int]bool) error {
+func (h forgetting) compareInstances(dropped, kept *eval.Instance, repeated map[int]bool) error {
 	if !dropped.Arg("bucket").Equal(kept.Arg("bucket")) && dropped.Group.Repeat != nil {
 		return refactor.Refuse("%s and %s are not for the same bucket", dropped.Address(), kept.Address())
 	}
@@ -119,7 +119,7 @@ func sameTrigger(a, b *eval.Body) bool {
 	return a.Block.Type != "content" && term.Implies(a.Guard, b.Guard) && maps.EqualFunc(a.Arguments(), b.Arguments(), (*term.Term).Equal)
 }
 
-func (h handover) mergeEventBridge(draft *refactor.Draft) error {
+func (h forgetting) mergeEventBridge(draft *refactor.Draft) error {
 	mine, theirs := h.kept.Attr("eventbridge"), h.dropped.Attr("eventbridge")
 	switch {
 	case theirs == nil || theirs.Is(false) || mine.Is(true) || sameText(mine, theirs):

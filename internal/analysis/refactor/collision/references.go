@@ -19,7 +19,7 @@ func refersTo(site config.Site, step address.Step) bool {
 }
 
 // redirect points the references to the dropped block at the kept one. Those in the kept block are releaseDependency's.
-func (h handover) redirect(draft *refactor.Draft, sameKeys bool) (err error) {
+func (h forgetting) redirect(draft *refactor.Draft, sameKeys bool) (err error) {
 	module, tree := h.dropped.node.Module, h.project.Tree
 	if err := h.checkImportsFromAbove(); err != nil {
 		return err
@@ -61,12 +61,12 @@ func imports(block *config.Block, step address.Step) (found bool) {
 	return found
 }
 
-func (h handover) importsEither(block *config.Block) bool {
+func (h forgetting) importsEither(block *config.Block) bool {
 	return imports(block, h.kept.Step) || imports(block, h.dropped.Step)
 }
 
 // checkImportsFromAbove refuses if a root imports into the dropped block of a child module.
-func (h handover) checkImportsFromAbove() error {
+func (h forgetting) checkImportsFromAbove() error {
 	for _, root := range h.project.Layout.RootsOf(h.dropped.node.Module.Dir) {
 		for _, block := range h.project.Module(root.Dir).Imports {
 			to := block.Attr("to")
@@ -83,7 +83,7 @@ func (h handover) checkImportsFromAbove() error {
 
 // releaseDependency takes the dropped block out of the kept block's depends_on, and adds others to it.
 // It refuses if the kept block needs the dropped one in any other way, since it would then need itself.
-func (h handover) releaseDependency(draft *refactor.Draft, added []string) error {
+func (h forgetting) releaseDependency(draft *refactor.Draft, added []string) error {
 	if !h.together() {
 		return nil
 	}
@@ -138,7 +138,7 @@ func dependencies(attr *config.Attr, except address.Step) []string {
 }
 
 // checkNoCycle refuses if one of the two blocks needs the other, except through its own depends_on.
-func (h handover) checkNoCycle(from block) (err error) {
+func (h forgetting) checkNoCycle(from block) (err error) {
 	module, to, seen := from.node.Module, h.dropped, map[any]bool{}
 	if from.Decl == h.dropped.Decl {
 		to = h.kept

@@ -14,7 +14,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/moved"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
@@ -39,7 +39,7 @@ type conversion struct {
 	options Options
 	sites   []*site
 	keying  keying
-	moves   *moveSet
+	moves   *indexKeys
 }
 
 // maxOtherKeys bounds the actions for other attributes of a list of objects.
@@ -180,7 +180,7 @@ func (c *conversion) propose() (*refactor.Proposal, error) {
 	}
 	proposal.Notes = slices.Concat(c.summary(), proposal.Notes)
 	for _, block := range c.moves.blocks {
-		if err := move.RequireMoved(proposal, block.home); err != nil {
+		if err := moved.RequireMoved(proposal, block.home); err != nil {
 			return nil, err
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // findMoves works out, at each site, which key the object at each index belongs to.
 func (c *conversion) findMoves() error {
-	c.moves = newMoveSet()
+	c.moves = newIndexKeys()
 	for _, s := range c.sites {
 		for _, list := range s.lists {
 			keys, _ := c.keysOf(list)
@@ -29,7 +29,7 @@ func (c *conversion) findMoves() error {
 		if c.isLibrary(s.original) && len(c.variables) > 0 {
 			continue
 		}
-		for _, b := range s.original.Baselines() {
+		for _, b := range s.original.Priors() {
 			if err := c.movesAt(s, b); err != nil {
 				return err
 			}
@@ -42,7 +42,7 @@ func (c *conversion) findMoves() error {
 	return nil
 }
 
-func (c *conversion) movesAt(s *site, b *plan.Baseline) error {
+func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 	if err := c.checkUnrecordedMoves(s, b); err != nil {
 		return err
 	}
@@ -77,16 +77,16 @@ func (c *conversion) movesAt(s *site, b *plan.Baseline) error {
 			continue
 		}
 		block := c.moves.block(home.Module, path.Join(member.Decl.Step))
-		witness := witness{where: s.where(), baseline: b.Label}
+		evidence := evidence{where: s.where(), baseline: b.Label}
 		for _, index := range slices.Sorted(maps.Keys(held[member])) {
-			if err := block.bind(index, held[member][index], witness); err != nil {
+			if err := block.bind(index, held[member][index], evidence); err != nil {
 				return err
 			}
 		}
 		for _, keys := range today {
 			if len(held[member]) > 0 || b.Kind == plan.State {
 				block.spare = append(block.spare, keys)
-			} else if err := block.bindAll(keys, witness); err != nil {
+			} else if err := block.bindAll(keys, evidence); err != nil {
 				return err
 			}
 		}
@@ -95,15 +95,15 @@ func (c *conversion) movesAt(s *site, b *plan.Baseline) error {
 }
 
 // checkUnrecordedMoves refuses while objects have yet to reach the addresses that our moves would start from.
-func (c *conversion) checkUnrecordedMoves(s *site, b *plan.Baseline) error {
+func (c *conversion) checkUnrecordedMoves(s *site, b *plan.Prior) error {
 	if b.Unchanged {
 		return nil
 	}
-	for _, fate := range s.original.Fates(b) {
-		for heir := fate.Heir; fate.Lost && heir != nil; heir = heir.Scope.Call {
-			if heir.Scope.Module.Dir == c.module.Dir && c.member(heir.Decl.Step) != nil && !fate.At.Static().Equal(fate.Heir.Address().Static()) {
+	for _, placement := range s.original.Placements(b) {
+		for successor := placement.Successor; placement.Orphaned && successor != nil; successor = successor.Scope.Call {
+			if successor.Scope.Module.Dir == c.module.Dir && c.member(successor.Decl.Step) != nil && !placement.At.Static().Equal(placement.Successor.Address().Static()) {
 				return refactor.Refuse("%s has %s, which seems to have become %s with no moved block. Record that move first, with tfls-ext move or its quick fix",
-					b.Label, fate.Address, fate.Heir.Address())
+					b.Label, placement.Address, placement.Successor.Address())
 			}
 		}
 	}
@@ -111,14 +111,14 @@ func (c *conversion) checkUnrecordedMoves(s *site, b *plan.Baseline) error {
 }
 
 // checkEmpty refuses a default that is only a placeholder for the real list.
-func (c *conversion) checkEmpty(s *site, b *plan.Baseline) error {
+func (c *conversion) checkEmpty(s *site, b *plan.Prior) error {
 	if b.Kind == plan.State || s.d.Root.Example || len(s.lists) != 1 || s.lists[0].Origin().Defaults == 0 || !s.forced {
 		return nil
 	}
 	return refactor.Refuse("%s is empty in %s only by a variable's default, so the real keys must be elsewhere. %s", c.lead.List.Name(), s.where(), supplyKeys)
 }
 
-func (c *conversion) hasObjects(s *site, b *plan.Baseline) bool {
+func (c *conversion) hasObjects(s *site, b *plan.Prior) bool {
 	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(s.applied(b).Held(m, s.scope, c.keying.field)) > 0 })
 }
 
@@ -130,7 +130,7 @@ const (
 
 // heldKeys returns the key of each object that the baseline has, by member and index. It is empty for
 // a baseline that equals the files, or that does not tell: today's list is then taken as applied.
-func (c *conversion) heldKeys(s *site, b *plan.Baseline) (map[*positions.Count]map[int]string, error) {
+func (c *conversion) heldKeys(s *site, b *plan.Prior) (map[*positions.Count]map[int]string, error) {
 	if b.Unchanged {
 		return nil, nil
 	}
@@ -168,7 +168,7 @@ func (c *conversion) heldKeys(s *site, b *plan.Baseline) (map[*positions.Count]m
 }
 
 // untoldKeys falls back on the last commit, or on today's list, for objects that do not show their element.
-func (c *conversion) untoldKeys(s *site, b *plan.Baseline, objects map[*positions.Count]map[int]string) (map[*positions.Count]map[int]string, error) {
+func (c *conversion) untoldKeys(s *site, b *plan.Prior, objects map[*positions.Count]map[int]string) (map[*positions.Count]map[int]string, error) {
 	refusal := refactor.Refuse("%s does not show which element of %s each object of %s was made from, and the list may have changed since. "+
 		"Convert with the list as it was applied, and name that commit with --base", b.Label, c.lead.List.Name(), s.where())
 	if len(s.lists) != 1 {
@@ -183,7 +183,7 @@ func (c *conversion) untoldKeys(s *site, b *plan.Baseline, objects map[*position
 	}
 	var committed map[*positions.Count]map[int]string
 	if old := s.original.Owner.Old(); len(old) > 0 {
-		committed, _ = c.heldKeys(s, old[0].Baseline(s.d.Spec))
+		committed, _ = c.heldKeys(s, old[0].Prior(s.d.Spec))
 	}
 	for member, indices := range objects {
 		assumed := committed[member]
@@ -227,7 +227,7 @@ func (c *conversion) home(scope *eval.Scope) (*eval.Scope, address.Address, erro
 }
 
 // noteOrigin records where the keys of a site came from, and what that assumes.
-func (c *conversion) noteOrigin(s *site, b *plan.Baseline, held bool) {
+func (c *conversion) noteOrigin(s *site, b *plan.Prior, held bool) {
 	if held || b.Kind != plan.State {
 		c.moves.addOrigin(b.Label)
 	}
@@ -251,7 +251,7 @@ func (c *conversion) noteOrigin(s *site, b *plan.Baseline, held bool) {
 }
 
 // fromState remembers the list that a state's objects spell out, to prove the edit with.
-func (m *moveSet) fromState(s *site, unknown *term.Term, held map[*positions.Count]map[int]string) {
+func (m *indexKeys) fromState(s *site, unknown *term.Term, held map[*positions.Count]map[int]string) {
 	merged := map[int]string{}
 	for _, keys := range held {
 		maps.Copy(merged, keys)

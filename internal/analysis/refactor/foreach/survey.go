@@ -29,10 +29,10 @@ type site struct {
 	// inputs returns the root variables that the list is made from.
 	inputs func() []eval.Input
 	// histories is shared by the sites of one evaluation.
-	histories map[*plan.Baseline]*positions.Applied
+	histories map[*plan.Prior]*positions.Applied
 }
 
-func (s *site) applied(b *plan.Baseline) *positions.Applied {
+func (s *site) applied(b *plan.Prior) *positions.Applied {
 	if s.histories[b] == nil {
 		s.histories[b] = positions.NewApplied(s.d, b, s.options)
 	}
@@ -59,7 +59,7 @@ func (c *conversion) survey() error {
 			if forced {
 				options.Decide = c.switchedOn(original)
 			}
-			d, histories := original.Vary(options), map[*plan.Baseline]*positions.Applied{}
+			d, histories := original.Vary(options), map[*plan.Prior]*positions.Applied{}
 			for _, scope := range d.ScopesOf(c.module.Dir) {
 				s := &site{original: original, d: d, options: options, forced: forced, scope: scope, histories: histories}
 				s.lists = branches(c.lead.Elements(scope))

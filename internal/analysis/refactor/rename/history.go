@@ -7,7 +7,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/move"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/moved"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
@@ -28,7 +28,7 @@ func (r *renamer) extendHistory() error {
 		r.reinstall()
 	}
 	for _, home := range r.homes {
-		if err := move.RequireMoved(r.proposal, home); err != nil {
+		if err := moved.RequireMoved(r.proposal, home); err != nil {
 			return err
 		}
 		if pending, ok := r.pendingKey(home); ok {
@@ -57,14 +57,14 @@ func (r *renamer) extendHistory() error {
 func (r *renamer) pendingKey(home *config.Module) (keys [2]address.Key, ok bool) {
 	for _, root := range r.roots {
 		for _, d := range root.All() {
-			plan := plan.PlanOf(d.Deployment, nil)
-			for _, b := range d.Baselines() {
-				for _, fate := range d.Fates(b) {
-					i := r.depthOf(r.old, d.Top, fate.Address)
-					if i < 0 || d.Top.Find(fate.Address[:i]).Module.Dir != home.Dir || fate.At.Equal(fate.Address) || !plan.Follow(fate.Address).Equal(fate.At) {
+			plan := plan.SetOf(d.Deployment, nil)
+			for _, b := range d.Priors() {
+				for _, placement := range d.Placements(b) {
+					i := r.depthOf(r.old, d.Top, placement.Address)
+					if i < 0 || d.Top.Find(placement.Address[:i]).Module.Dir != home.Dir || placement.At.Equal(placement.Address) || !plan.Follow(placement.Address).Equal(placement.At) {
 						continue
 					}
-					keys = [2]address.Key{fate.Address[i].Key, fate.At[i].Key}
+					keys = [2]address.Key{placement.Address[i].Key, placement.At[i].Key}
 					if keys[0] != keys[1] && !r.hasMove(home, keys) {
 						return keys, true
 					}

@@ -1,4 +1,4 @@
-package move
+package moved
 
 import (
 	"fmt"
@@ -26,9 +26,9 @@ func FixSharedObject(p *project.Project, finding rules.Finding) []refactor.Actio
 	f := &forgetter{worldsOf(p, p.RootsReading(finding.Range.File.Path)), &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, map[[2]string]bool{}}
 	var err error
 	for _, w := range f.worlds {
-		for _, fate := range w.fates {
-			if err == nil && fate.Survivor != nil && rules.PlaceOf(fate.Survivor).Compare(finding.Range) == 0 {
-				err = f.forget(w, fate)
+		for _, placement := range w.placements {
+			if err == nil && placement.SharedWith != nil && rules.PlaceOf(placement.SharedWith).Compare(finding.Range) == 0 {
+				err = f.forget(w, placement)
 			}
 		}
 	}
@@ -36,10 +36,10 @@ func FixSharedObject(p *project.Project, finding rules.Finding) []refactor.Actio
 }
 
 // forget names the deleted block in the innermost module where that forgets nothing that is meant to be destroyed.
-func (f *forgetter) forget(w *world, fate *plan.Fate) error {
-	if plan.Declares(w.Deployment.Deployment, fate.At) == moves.No {
-		for depth := plan.SharedModules(fate.At, fate.Survivor.Address()); depth >= 0; depth-- {
-			node, block := w.Top.Find(fate.At[:depth]), fate.At[depth:].Static()
+func (f *forgetter) forget(w *world, placement *plan.Placement) error {
+	if plan.Declares(w.Deployment.Deployment, placement.At) == moves.No {
+		for depth := plan.SharedModules(placement.At, placement.SharedWith.Address()); depth >= 0; depth-- {
+			node, block := w.Top.Find(placement.At[:depth]), placement.At[depth:].Static()
 			if name := [2]string{node.Module.Dir, block.String()}; f.done[name] {
 				return nil
 			} else if !node.Remote && f.allShared(node.Module, block) {
@@ -48,7 +48,7 @@ func (f *forgetter) forget(w *world, fate *plan.Fate) error {
 			}
 		}
 	}
-	return f.forgetInstance(w, fate)
+	return f.forgetInstance(w, placement)
 }
 
 // allShared reports whether every object of a block, in every instance of a module, lives on at another address.
@@ -56,7 +56,9 @@ func (f *forgetter) allShared(module *config.Module, block address.Address) bool
 	for _, w := range f.worlds {
 		for node := range w.Top.All() {
 			at := node.Path.Join(block...)
-			if node.Module.Dir == module.Dir && slices.ContainsFunc(w.fates, func(fate *plan.Fate) bool { return fate.Survivor == nil && fate.At.Static().Equal(at) }) {
+			if node.Module.Dir == module.Dir && slices.ContainsFunc(w.placements, func(placement *plan.Placement) bool {
+				return placement.SharedWith == nil && placement.At.Static().Equal(at)
+			}) {
 				return false
 			}
 		}
@@ -65,35 +67,35 @@ func (f *forgetter) allShared(module *config.Module, block address.Address) bool
 }
 
 // forgetInstance moves one instance to a name of its own, since a removed block takes no key.
-func (f *forgetter) forgetInstance(w *world, fate *plan.Fate) error {
+func (f *forgetter) forgetInstance(w *world, placement *plan.Placement) error {
 	root := w.Top.Module
-	if !fate.At.Known() {
-		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", fate.At)
+	if !placement.At.Known() {
+		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", placement.At)
 	}
-	name := [2]string{root.Dir, "instance " + fate.At.String()}
+	name := [2]string{root.Dir, "instance " + placement.At.String()}
 	if f.done[name] {
 		return nil
 	}
 	f.done[name] = true
 	for _, other := range f.worlds {
-		if other.Root == w.Root && slices.ContainsFunc(other.fates, func(o *plan.Fate) bool { return o.Survivor == nil && o.At.Equal(fate.At) }) {
-			return refactor.Refuse("in %s, %s has an object of its own, which would be forgotten too", other.Label(), fate.At)
+		if other.Root == w.Root && slices.ContainsFunc(other.placements, func(o *plan.Placement) bool { return o.SharedWith == nil && o.At.Equal(placement.At) }) {
+			return refactor.Refuse("in %s, %s has an object of its own, which would be forgotten too", other.Label(), placement.At)
 		}
 	}
-	if l, implicit := w.implicitLink(fate); implicit {
+	if l, implicit := w.impliedBlock(placement); implicit {
 		f.proposal.Draft.AddMoved(l.module, l.from, l.to, "")
 	}
-	grave := f.freeName(root, fate.At.Last())
-	f.proposal.Draft.AddMoved(root, fate.At, grave, "# A removed block cannot name one instance, so it gets a name of its own.\n")
-	return f.addRemoved(root, grave)
+	ownAddress := f.freeName(root, placement.At.Last())
+	f.proposal.Draft.AddMoved(root, placement.At, ownAddress, "# A removed block cannot name one instance, so it gets a name of its own.\n")
+	return f.addRemoved(root, ownAddress)
 }
 
 func (f *forgetter) freeName(module *config.Module, step address.Step) address.Address {
-	links := linksOf(module)
+	blocks := blocksOf(module)
 	for n := 1; ; n++ {
 		at := address.Address{{Type: step.Type, Name: fmt.Sprintf("%s_forgotten_%d", step.Name, n)}}
 		name := [2]string{module.Dir, at.String()}
-		if !f.done[name] && module.Decl(at[0]) == nil && !slices.ContainsFunc(links, func(l link) bool { return l.to.Equal(at) || l.from.Equal(at) }) {
+		if !f.done[name] && module.Decl(at[0]) == nil && !slices.ContainsFunc(blocks, func(l movedBlock) bool { return l.to.Equal(at) || l.from.Equal(at) }) {
 			f.done[name] = true
 			return at
 		}

@@ -8,8 +8,8 @@ var anyKey = address.Key{Kind: address.UnknownKey}
 // implied is the index of a move that no block states.
 const implied = -1
 
-// move is a statement whose two ends are both resources or both modules.
-type move struct {
+// statement is a Statement whose two ends are both resources or both modules.
+type statement struct {
 	Statement
 	index int
 	// whole says that neither end has a final key, so all instances move and keep their keys.
@@ -18,14 +18,14 @@ type move struct {
 	source, target address.Address
 }
 
-func newMove(index int, s Statement) *move {
-	m := &move{Statement: s, index: index}
+func newStatement(index int, s Statement) *statement {
+	m := &statement{Statement: s, index: index}
 	m.whole = s.From.Last().Key.Kind == address.NoKey && s.To.Last().Key.Kind == address.NoKey
 	m.source, m.target = m.pattern(s.From), m.pattern(s.To)
 	return m
 }
 
-func (m *move) pattern(end address.Address) address.Address {
+func (m *statement) pattern(end address.Address) address.Address {
 	pattern := m.Module.Join(end...)
 	for i := range m.Module {
 		pattern[i].Key = anyKey
@@ -37,16 +37,16 @@ func (m *move) pattern(end address.Address) address.Address {
 }
 
 // rekeysCall reports whether the move changes nothing but keys of module calls.
-func (m *move) rekeysCall() bool {
+func (m *statement) rekeysCall() bool {
 	return m.From.IsModule() && !m.whole && m.From.Static().Equal(m.To.Static())
 }
 
 // takes reports whether the move applies to what is at or under an address.
 // It is Maybe if the move names a key where the address has an unknown one.
-func (m *move) takes(a address.Address) Answer { return covers(m.source, a) }
+func (m *statement) takes(a address.Address) Answer { return covers(m.source, a) }
 
 // carry returns the new place of an address that the move takes.
-func (m *move) carry(a address.Address) address.Address {
+func (m *statement) carry(a address.Address) address.Address {
 	moved := a[:len(m.Module)].Join(m.To...)
 	if m.whole {
 		moved[len(moved)-1].Key = a[len(m.source)-1].Key

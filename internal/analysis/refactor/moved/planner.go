@@ -1,4 +1,4 @@
-package move
+package moved
 
 import (
 	"slices"
@@ -11,22 +11,22 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// planner finds few links that bring objects to their heirs. For each object it tries the most
-// general link first, and keeps the first that is right in every world.
+// planner finds few blocks that bring objects to their successors. For each object it tries the most
+// general moved block first, and keeps the first that is right in every world.
 type planner struct {
 	worlds []*world
-	links  []link
-	// chained holds the links that lead into another source.
+	blocks []movedBlock
+	// chained holds the blocks that lead into another source.
 	chained map[[3]string]bool
-	// at is where the links so far leave each object of each world.
+	// at is where the blocks so far leave each object of each world.
 	at map[*world][]address.Address
 }
 
 func newPlanner(worlds []*world) *planner {
 	p := &planner{worlds: worlds, chained: map[[3]string]bool{}, at: map[*world][]address.Address{}}
 	for _, w := range worlds {
-		for _, fate := range w.fates {
-			p.at[w] = append(p.at[w], fate.At)
+		for _, placement := range w.placements {
+			p.at[w] = append(p.at[w], placement.At)
 		}
 	}
 	return p
@@ -36,7 +36,7 @@ func (p *planner) where(t target) address.Address { return p.at[t.world][t.index
 
 func (p *planner) reach(targets []target) error {
 	for {
-		targets = slices.DeleteFunc(targets, func(t target) bool { return plan.Fits(p.where(t), t.fate().To) })
+		targets = slices.DeleteFunc(targets, func(t target) bool { return plan.Fits(p.where(t), t.placement().To) })
 		if len(targets) == 0 {
 			return nil
 		}
@@ -46,20 +46,20 @@ func (p *planner) reach(targets []target) error {
 	}
 }
 
-// step brings the first target to its heir, and with it all whose links have the same form.
+// step brings the first target to its successor, and with it all whose blocks have the same form.
 func (p *planner) step(targets []target) error {
 	first := targets[0]
-	from, to := p.where(first), first.fate().To
+	from, to := p.where(first), first.placement().To
 	if !from.IsModule() && !to.IsModule() && from.Last().Type != to.Last().Type {
 		return refactor.Refuse("%s and %s are of different types, and few providers can move between types. "+
 			"Forget the old address with a removed block, and import the object", from, to)
 	}
 	alike := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
-		return !p.where(t).Parent().Static().Equal(from.Parent().Static()) || !t.fate().To.Static().Equal(to.Static())
+		return !p.where(t).Parent().Static().Equal(from.Parent().Static()) || !t.placement().To.Static().Equal(to.Static())
 	})
 	reason := "a moved block cannot name a key that is not known. Give the variables with --var or --var-file"
 	for _, s := range shapesOf(from, to) {
-		if _, ok := p.linkOf(first, s); !ok {
+		if _, ok := p.blockOf(first, s); !ok {
 			continue
 		}
 		if reason = p.try(alike, s); reason != "" && len(alike) > 1 {
@@ -72,9 +72,9 @@ func (p *planner) step(targets []target) error {
 	return refactor.Refuse("no moved block from %s to %s is right everywhere: %s", from, to, reason)
 }
 
-// shape says which part of two addresses a link names.
+// shape says which part of two addresses a moved block names.
 type shape struct {
-	// depth counts the module instances above the link's module, and tail the steps below its ends.
+	// depth counts the module instances above the moved block's module, and tail the steps below its ends.
 	depth, tail int
 	whole       bool
 }
@@ -89,28 +89,28 @@ func shapesOf(from, to address.Address) []shape {
 	return shapes
 }
 
-// linkOf returns the link of a shape that takes a target to its heir, if there is one.
-func (p *planner) linkOf(t target, s shape) (link, bool) {
-	from, to := p.where(t), t.fate().To
+// blockOf returns the moved block of a shape that takes a target to its successor, if there is one.
+func (p *planner) blockOf(t target, s shape) (movedBlock, bool) {
+	from, to := p.where(t), t.placement().To
 	if plan.SharedModules(from, to) < s.depth || plan.SharedEnd(from, to) < s.tail {
-		return link{}, false
+		return movedBlock{}, false
 	}
 	node := t.world.Top.Find(to[:s.depth])
 	from, to = from[s.depth:len(from)-s.tail], to[s.depth:len(to)-s.tail]
 	if s.whole {
 		if !plan.KeysFit(from.Last().Key, to.Last().Key) {
-			return link{}, false
+			return movedBlock{}, false
 		}
 		from, to = from.WithKey(address.Key{}), to.WithKey(address.Key{})
 	}
 	if node == nil || node.Remote || !from.Known() || !to.Known() || from.Equal(to) || from.IsModule() != to.IsModule() {
-		return link{}, false
+		return movedBlock{}, false
 	}
-	return link{module: node.Module, from: from, to: to}, s.depth == 0 || !hasCallersKey(node.Module, from, to)
+	return movedBlock{module: node.Module, from: from, to: to}, s.depth == 0 || !hasCallersKey(node.Module, from, to)
 }
 
 // hasCallersKey reports whether a source is an instance that the module still has for other inputs.
-// A link in the module would reserve its key for every caller, those outside the workspace too.
+// A moved block in the module would reserve its key for every caller, those outside the workspace too.
 func hasCallersKey(module *config.Module, from, to address.Address) bool {
 	key, decl := from[0].Key, module.Decl(from[0])
 	if decl == nil || key.Kind == address.NoKey || key.Kind != decl.Repeat() {
@@ -126,55 +126,55 @@ func hasCallersKey(module *config.Module, from, to address.Address) bool {
 	return !slices.ContainsFunc(module.Files, func(f *config.File) bool { return strings.Contains(f.Source.Text, to[0].Key.Name) })
 }
 
-// try adds the targets' links of one shape if they are right in every world. Else it says why not.
+// try adds the targets' blocks of one shape if they are right in every world. Else it says why not.
 func (p *planner) try(targets []target, s shape) (reason string) {
-	links, chained, seen := slices.Clone(p.links), [][3]string{}, map[[3]string]bool{}
-	written := map[string][]link{}
+	blocks, chained, seen := slices.Clone(p.blocks), [][3]string{}, map[[3]string]bool{}
+	written := map[string][]movedBlock{}
 	for _, t := range targets {
-		l, ok := p.linkOf(t, s)
+		l, ok := p.blockOf(t, s)
 		if !ok || seen[l.key()] {
 			continue
 		}
 		seen[l.key()] = true
 		if written[l.module.Dir] == nil {
-			written[l.module.Dir] = append(linksOf(l.module), p.links...)
+			written[l.module.Dir] = append(blocksOf(l.module), p.blocks...)
 		}
 		if head := l.head(written[l.module.Dir]); !head.to.Equal(l.to) {
 			l, chained = head, append(chained, head.key())
 		}
-		links, written[l.module.Dir] = append(links, l), append(written[l.module.Dir], l)
+		blocks, written[l.module.Dir] = append(blocks, l), append(written[l.module.Dir], l)
 	}
-	links = append(links, p.implicitLinks(links)...)
+	blocks = append(blocks, p.impliedBlocks(blocks)...)
 	at := map[*world][]address.Address{}
 	for _, w := range p.worlds {
-		if at[w], reason = w.simulate(links, p.at[w], s); reason != "" {
+		if at[w], reason = w.simulate(blocks, p.at[w], s); reason != "" {
 			return "in " + w.Label() + ", " + reason
 		}
 	}
-	if first := targets[0]; !plan.Fits(at[first.world][first.index], first.fate().To) {
+	if first := targets[0]; !plan.Fits(at[first.world][first.index], first.placement().To) {
 		return "the moved blocks that are there would lead it to " + at[first.world][first.index].String()
 	}
-	p.links, p.at = links, at
+	p.blocks, p.at = blocks, at
 	for _, key := range chained {
 		p.chained[key] = true
 	}
 	return ""
 }
 
-// implicitLinks spells out the implicit moves that links turn off, by naming their resource.
-func (p *planner) implicitLinks(links []link) []link {
-	var needed []link
+// impliedBlocks spells out the implicit moves that blocks turn off, by naming their resource.
+func (p *planner) impliedBlocks(blocks []movedBlock) []movedBlock {
+	var needed []movedBlock
 	for _, w := range p.worlds {
-		var plan *moves.Plan
-		for _, fate := range w.fates {
-			l, ok := w.implicitLink(fate)
-			if !ok || slices.ContainsFunc(needed, func(other link) bool { return other.key() == l.key() }) {
+		var plan *moves.Set
+		for _, placement := range w.placements {
+			l, ok := w.impliedBlock(placement)
+			if !ok || slices.ContainsFunc(needed, func(other movedBlock) bool { return other.key() == l.key() }) {
 				continue
 			}
 			if plan == nil {
-				plan = w.plan(links, nil)
+				plan = w.plan(blocks, nil)
 			}
-			if plan.Follow(fate.Address).Equal(fate.Address) {
+			if plan.Follow(placement.Address).Equal(placement.Address) {
 				needed = append(needed, l)
 			}
 		}
@@ -182,15 +182,15 @@ func (p *planner) implicitLinks(links []link) []link {
 	return needed
 }
 
-// implicitLink returns the link for an object that moves because its block has gained or lost count.
-func (w *world) implicitLink(fate *plan.Fate) (link, bool) {
-	from, to := fate.Address, fate.At
+// impliedBlock returns the moved block for an object that moves because its block has gained or lost count.
+func (w *world) impliedBlock(placement *plan.Placement) (movedBlock, bool) {
+	from, to := placement.Address, placement.At
 	if from.Last().Key == to.Last().Key || !from.WithKey(to.Last().Key).Equal(to) || !from[len(from)-1:].Known() {
-		return link{}, false
+		return movedBlock{}, false
 	}
 	node := w.Top.Find(to.Parent())
 	if node == nil || node.Remote {
-		return link{}, false
+		return movedBlock{}, false
 	}
-	return link{module: node.Module, from: address.Address{from.Last()}, to: address.Address{to.Last()}}, true
+	return movedBlock{module: node.Module, from: address.Address{from.Last()}, to: address.Address{to.Last()}}, true
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
-// ledger holds the latest result of each root, indexed so that replacing one costs only what it holds.
-type ledger struct {
+// findingsIndex holds the latest result of each root, indexed so that replacing one costs only what it holds.
+type findingsIndex struct {
 	results map[string]*result
 	// readers are the roots that read from each directory.
 	readers multimap[string, string, struct{}]
@@ -41,15 +41,15 @@ func (m multimap[K, L, V]) remove(key K, sub L) {
 	}
 }
 
-func newLedger() *ledger {
-	return &ledger{
+func newFindingsIndex() *findingsIndex {
+	return &findingsIndex{
 		results: map[string]*result{}, readers: multimap[string, string, struct{}]{}, byFile: multimap[string, any, []Finding]{},
 		exports: multimap[topic, string, []rules.Export]{}, across: map[topic][]Finding{}, touched: map[string]bool{},
 	}
 }
 
 // put replaces the result of a root. A nil result removes it.
-func (l *ledger) put(s *Snapshot, dir string, next *result) {
+func (l *findingsIndex) put(s *Snapshot, dir string, next *result) {
 	topics := map[topic]bool{}
 	if old := l.results[dir]; old != nil {
 		for _, read := range old.dirs {
@@ -80,7 +80,7 @@ func (l *ledger) put(s *Snapshot, dir string, next *result) {
 }
 
 // compare runs a rule over what all roots exported under one key.
-func (l *ledger) compare(s *Snapshot, t topic) {
+func (l *findingsIndex) compare(s *Snapshot, t topic) {
 	var exports []rules.Export
 	for _, dir := range slices.Sorted(maps.Keys(l.exports[t])) {
 		exports = append(exports, l.exports[t][dir]...)
@@ -100,7 +100,7 @@ func (l *ledger) compare(s *Snapshot, t topic) {
 }
 
 // file replaces the findings that one owner contributes.
-func (l *ledger) file(owner any, old, next []Finding) {
+func (l *findingsIndex) file(owner any, old, next []Finding) {
 	for _, finding := range old {
 		for _, path := range pathsOf(finding) {
 			l.byFile.remove(path, owner)
@@ -126,12 +126,12 @@ func pathsOf(finding Finding) []string {
 }
 
 // findingsIn returns the merged findings that are shown in a file.
-func (l *ledger) findingsIn(path string) []Finding {
+func (l *findingsIndex) findingsIn(path string) []Finding {
 	return rules.Merge(slices.Concat(slices.Collect(maps.Values(l.byFile[path]))...))
 }
 
 // all returns the merged findings of the whole workspace.
-func (l *ledger) all() []Finding {
+func (l *findingsIndex) all() []Finding {
 	findings := slices.Concat(slices.Collect(maps.Values(l.across))...)
 	for _, r := range l.results {
 		findings = append(findings, r.findings...)

@@ -10,9 +10,9 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// moveSet gathers the moves that all deployments and baselines need. Addresses are static, so they must agree.
-type moveSet struct {
-	blocks []*blockMoves
+// indexKeys gathers the moves that all deployments and baselines need. Addresses are static, so they must agree.
+type indexKeys struct {
+	blocks []*blockKeys
 	// today is the position of each key in today's lists. Disorder says why there is no one such position.
 	today    map[string]int
 	disorder string
@@ -28,12 +28,12 @@ type storedList struct {
 	list       uint64
 }
 
-func newMoveSet() *moveSet {
-	return &moveSet{today: map[string]int{}, stored: map[storedList][]string{}}
+func newIndexKeys() *indexKeys {
+	return &indexKeys{today: map[string]int{}, stored: map[storedList][]string{}}
 }
 
-// blockMoves is the key of each index of one block, as one module's moved blocks address it.
-type blockMoves struct {
+// blockKeys is the key of each index of one block, as one module's moved blocks address it.
+type blockKeys struct {
 	home    *config.Module
 	address address.Address
 	keys    map[int]binding
@@ -44,23 +44,23 @@ type blockMoves struct {
 
 type binding struct {
 	key string
-	witness
+	evidence
 }
 
-// witness is who says that an index holds a key.
-type witness struct{ where, baseline string }
+// evidence is who says that an index holds a key.
+type evidence struct{ where, baseline string }
 
-func (m *moveSet) block(home *config.Module, at address.Address) *blockMoves {
+func (m *indexKeys) block(home *config.Module, at address.Address) *blockKeys {
 	for _, block := range m.blocks {
 		if block.home.Dir == home.Dir && block.address.Equal(at) {
 			return block
 		}
 	}
-	m.blocks = append(m.blocks, &blockMoves{home: home, address: at, keys: map[int]binding{}, indices: map[string]int{}})
+	m.blocks = append(m.blocks, &blockKeys{home: home, address: at, keys: map[int]binding{}, indices: map[string]int{}})
 	return m.blocks[len(m.blocks)-1]
 }
 
-func (b *blockMoves) bindAll(keys []string, by witness) error {
+func (b *blockKeys) bindAll(keys []string, by evidence) error {
 	for index, key := range keys {
 		if err := b.bind(index, key, by); err != nil {
 			return err
@@ -69,7 +69,7 @@ func (b *blockMoves) bindAll(keys []string, by witness) error {
 	return nil
 }
 
-func (b *blockMoves) bind(index int, key string, by witness) error {
+func (b *blockKeys) bind(index int, key string, by evidence) error {
 	rival, taken := b.keys[index]
 	otherIndex, placed := b.indices[key]
 	switch {
@@ -101,20 +101,20 @@ func (b *blockMoves) bind(index int, key string, by witness) error {
 }
 
 // fillGaps adds moves for elements that were appended since the baseline: they may have been applied too.
-func (m *moveSet) fillGaps() {
+func (m *indexKeys) fillGaps() {
 	for _, block := range m.blocks {
 		for _, keys := range block.spare {
 			for index, key := range keys {
-				if block.bind(index, key, witness{}) != nil {
+				if block.bind(index, key, evidence{}) != nil {
 					break
 				}
 			}
 		}
 	}
-	m.blocks = slices.DeleteFunc(m.blocks, func(b *blockMoves) bool { return len(b.keys) == 0 })
+	m.blocks = slices.DeleteFunc(m.blocks, func(b *blockKeys) bool { return len(b.keys) == 0 })
 }
 
-func (m *moveSet) write(draft *refactor.Draft) {
+func (m *indexKeys) write(draft *refactor.Draft) {
 	for _, block := range m.blocks {
 		for _, index := range slices.Sorted(maps.Keys(block.keys)) {
 			if key := block.keys[index].key; key != gone {
@@ -124,7 +124,7 @@ func (m *moveSet) write(draft *refactor.Draft) {
 	}
 }
 
-func (m *moveSet) noteToday(keys []string, where string) {
+func (m *indexKeys) noteToday(keys []string, where string) {
 	for index, key := range keys {
 		if other, seen := m.today[key]; seen && other != index {
 			m.disorder = where
@@ -134,7 +134,7 @@ func (m *moveSet) noteToday(keys []string, where string) {
 }
 
 // keyAt returns the key that an index has in all of today's lists.
-func (m *moveSet) keyAt(index int) (key string, ok bool) {
+func (m *indexKeys) keyAt(index int) (key string, ok bool) {
 	found := 0
 	for candidate, position := range m.today {
 		if position == index {
@@ -145,7 +145,7 @@ func (m *moveSet) keyAt(index int) (key string, ok bool) {
 }
 
 // shifted reports whether some element stands at another index today than it was applied with.
-func (m *moveSet) shifted() bool {
+func (m *indexKeys) shifted() bool {
 	for _, block := range m.blocks {
 		for key, index := range block.indices {
 			if today, wanted := m.today[key]; wanted && today != index && m.disorder == "" {
@@ -156,10 +156,10 @@ func (m *moveSet) shifted() bool {
 	return false
 }
 
-func (m *moveSet) positionsDiffer() bool { return !maps.Equal(m.today, m.frozenPositions()) }
+func (m *indexKeys) positionsDiffer() bool { return !maps.Equal(m.today, m.frozenPositions()) }
 
 // frozenPositions gives each of today's keys the index that it was applied with, or else an unused one.
-func (m *moveSet) frozenPositions() map[string]int {
+func (m *indexKeys) frozenPositions() map[string]int {
 	frozen, used := map[string]int{}, map[int]bool{}
 	for _, block := range m.blocks {
 		for key, index := range block.indices {
@@ -185,19 +185,19 @@ func inOrder(positions map[string]int) []string {
 	return slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(positions))), func(a, b string) int { return positions[a] - positions[b] })
 }
 
-func (m *moveSet) addOrigin(origin string) {
+func (m *indexKeys) addOrigin(origin string) {
 	if !slices.Contains(m.origins, origin) {
 		m.origins = append(m.origins, origin)
 	}
 }
 
-func (m *moveSet) assume(assumption string) {
+func (m *indexKeys) assume(assumption string) {
 	if !slices.Contains(m.assumptions, assumption) {
 		m.assumptions = append(m.assumptions, assumption)
 	}
 }
 
-func (m *moveSet) origin() string {
+func (m *indexKeys) origin() string {
 	if len(m.origins) == 0 {
 		return "the files as they stand"
 	}

@@ -1,4 +1,5 @@
-package plan
+// Package revision gives the files of a commit, as the apply of that commit saw them.
+package revision
 
 import (
 	"errors"
@@ -17,11 +18,12 @@ type Revision struct {
 	*gitrepo.Revision
 	Tree *source.Tree
 
-	// addresses holds the objects of each deployment that has been asked for, without their instances.
-	addresses sync.Map
+	// Derived holds what higher layers have computed from the revision, for as long as it lives.
+	Derived sync.Map
 }
 
-func newRevision(commit *gitrepo.Revision, disk *source.Tree) *Revision {
+// New returns a commit as a revision of the workspace on this disk.
+func New(commit *gitrepo.Revision, disk *source.Tree) *Revision {
 	return &Revision{Revision: commit, Tree: source.NewTree(disk.Root(), revisionStore{commit, disk})}
 }
 

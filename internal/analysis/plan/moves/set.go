@@ -34,21 +34,21 @@ type Config interface {
 	Keys(block address.Address) (keys []address.Key, complete bool)
 }
 
-// Plan is the moved blocks of one deployment. It is safe for concurrent use if its Config is.
-type Plan struct {
+// Set is the moved blocks of one deployment. It is safe for concurrent use if its Config is.
+type Set struct {
 	config   Config
 	openTofu bool
 	// mixed reports the statements between a resource and a module, which move nothing.
 	mixed []Problem
-	moves []*move
+	moves []*statement
 	// named holds what has no implicit move, because a statement names it.
 	named index
 	*schedule
 }
 
-// NewPlan orders the statements. One with an empty From or To is ignored.
-func NewPlan(statements []Statement, config Config, openTofu bool) *Plan {
-	p := &Plan{config: config, openTofu: openTofu}
+// NewSet orders the statements. One with an empty From or To is ignored.
+func NewSet(statements []Statement, config Config, openTofu bool) *Set {
+	p := &Set{config: config, openTofu: openTofu}
 	for i, s := range statements {
 		switch {
 		case len(s.From) == 0 || len(s.To) == 0:
@@ -57,7 +57,7 @@ func NewPlan(statements []Statement, config Config, openTofu bool) *Plan {
 				Kind: MixedKinds, Statements: []int{i}, From: s.Module.Join(s.From...), To: s.Module.Join(s.To...),
 			})
 		default:
-			m := newMove(i, s)
+			m := newStatement(i, s)
 			p.moves = append(p.moves, m)
 			p.noteNames(m)
 		}

@@ -1,4 +1,4 @@
-package move
+package moved
 
 import (
 	"fmt"
@@ -13,24 +13,24 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
-// merger makes links that have one destination valid together.
+// merger makes blocks that have one destination valid together.
 type merger struct {
 	*project.Project
 	worlds []*world
-	// links are those of callers first. The last one wins.
-	links    []link
+	// blocks are those of callers first. The last one wins.
+	blocks   []movedBlock
 	proposal *refactor.Proposal
 }
 
-func newMerger(p *project.Project, worlds []*world, links []link) *merger {
-	return &merger{p, worlds, links, &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}}
+func newMerger(p *project.Project, worlds []*world, blocks []movedBlock) *merger {
+	return &merger{p, worlds, blocks, &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}}
 }
 
-// action chains the links. Where a baseline holds two of the sources, it moves each key instead, or refuses.
+// action chains the blocks. Where a baseline holds two of the sources, it moves each key instead, or refuses.
 func (m *merger) action() refactor.Action {
-	last := m.links[len(m.links)-1]
+	last := m.blocks[len(m.blocks)-1]
 	title := "Chain moved blocks to " + last.to.String()
-	if err := m.checkLinks(); err != nil {
+	if err := m.checkBlocks(); err != nil {
 		return refactor.Refused(title, err)
 	}
 	keys, together, err := m.keysInBaselines()
@@ -41,9 +41,9 @@ func (m *merger) action() refactor.Action {
 		return offer("Add moved blocks to "+last.to.String()+", one for each key", refactor.Safe, m.proposal, m.writeKeys(keys))
 	}
 	risk := refactor.Safe
-	for i, l := range m.links {
-		for _, other := range m.links[:i] {
-			if risk == refactor.Safe && (l.module != other.module || !neverTogether(m.Project, m.worlds, link{module: l.module, from: other.from, to: l.from})) {
+	for i, l := range m.blocks {
+		for _, other := range m.blocks[:i] {
+			if risk == refactor.Safe && (l.module != other.module || !neverTogether(m.Project, m.worlds, movedBlock{module: l.module, from: other.from, to: l.from})) {
 				risk = refactor.Assuming
 				title += fmt.Sprintf(" (if a state holds two sources, one object is destroyed: %s wins)", last.from)
 			}
@@ -52,8 +52,8 @@ func (m *merger) action() refactor.Action {
 	return offer(title, risk, m.proposal, m.writeChain())
 }
 
-func (m *merger) checkLinks() error {
-	for _, l := range m.links {
+func (m *merger) checkBlocks() error {
+	for _, l := range m.blocks {
 		for _, w := range m.worlds {
 			for _, scope := range w.ScopesOf(l.module.Dir) {
 				if at := scope.Address().Join(l.from...); isDeclared(w.Deployment.Deployment, at, l.whole()) {
@@ -80,16 +80,16 @@ func isDeclared(d *eval.Deployment, at address.Address, whole bool) bool {
 // holding is an object that a baseline has at one of the sources, or at the destination.
 type holding struct {
 	plan.Object
-	// link is -1 for the destination.
-	link int
-	at   address.Address
-	key  address.Key
+	// movedBlock is -1 for the destination.
+	movedBlock int
+	at         address.Address
+	key        address.Key
 }
 
 // keysInBaselines returns the keys that any baseline has at each source, and whether one holds two sources.
 // It refuses if a move for each key could not keep them apart.
 func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, err error) {
-	keys = make([]map[address.Key]bool, len(m.links))
+	keys = make([]map[address.Key]bool, len(m.blocks))
 	for i := range keys {
 		keys[i] = map[address.Key]bool{}
 	}
@@ -98,15 +98,15 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 		for _, destination := range slices.Sorted(maps.Keys(byDestination)) {
 			held := byDestination[destination]
 			for i, h := range held {
-				if h.link >= 0 {
-					keys[h.link][h.key] = true
+				if h.movedBlock >= 0 {
+					keys[h.movedBlock][h.key] = true
 				}
 				for _, other := range held[:i] {
-					if h.link == other.link || h.Excludes(other.Object) {
+					if h.movedBlock == other.movedBlock || h.Excludes(other.Object) {
 						continue
 					}
 					together = true
-					if !m.links[0].whole() || plan.KeysFit(h.key, other.key) || h.key.Kind != other.key.Kind {
+					if !m.blocks[0].whole() || plan.KeysFit(h.key, other.key) || h.key.Kind != other.key.Kind {
 						return nil, false, refactor.Refuse("in %s, %s holds both %s and %s, and a chain would destroy one of them. "+
 							"Give each a key of its own in %s, or forget one with a removed block", w.Label(), w.baseline.Label, other.at, h.at, destination)
 					}
@@ -117,13 +117,13 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 	return keys, together, nil
 }
 
-// holdings returns what a world has at the ends of the links once all other moves are made, by destination.
+// holdings returns what a world has at the ends of the blocks once all other moves are made, by destination.
 func (m *merger) holdings(w *world) map[string][]holding {
 	found, seen := map[string][]holding{}, map[string]bool{}
-	for i, outcome := range w.plan(nil, m.links).Replay(w.addresses()) {
+	for i, outcome := range w.plan(nil, m.blocks).Replay(w.addresses()) {
 		at, node := outcome.Address, w.Top
 		for n := 0; n < len(at) && node != nil; node, n = node.Child(at[n].Name), n+1 {
-			for j, l := range m.links {
+			for j, l := range m.blocks {
 				end := l.from
 				if !takes(end, at[n:], l.whole()) {
 					end, j = l.to, -1
@@ -134,7 +134,7 @@ func (m *merger) holdings(w *world) map[string][]holding {
 				instance, destination := at[:n+len(end)], at[:n].Join(l.to...).String()
 				if !seen[instance.String()] {
 					seen[instance.String()] = true
-					found[destination] = append(found[destination], holding{w.fates[i].Object, j, instance, instance.Last().Key})
+					found[destination] = append(found[destination], holding{w.placements[i].Object, j, instance, instance.Last().Key})
 				}
 			}
 		}
@@ -142,7 +142,7 @@ func (m *merger) holdings(w *world) map[string][]holding {
 	return found
 }
 
-// takes reports whether an end of a link names what is at or under an address.
+// takes reports whether an end of a moved block names what is at or under an address.
 func takes(end, at address.Address, whole bool) bool {
 	if whole && len(at) >= len(end) {
 		end = end.WithKey(at[len(end)-1].Key)
@@ -151,16 +151,16 @@ func takes(end, at address.Address, whole bool) bool {
 }
 
 func (m *merger) writeKeys(keys []map[address.Key]bool) error {
-	for i, l := range m.links {
+	for i, l := range m.blocks {
 		if len(keys[i]) == 0 {
 			continue
 		}
-		var split []link
+		var split []movedBlock
 		for _, key := range slices.SortedFunc(maps.Keys(keys[i]), address.Key.Compare) {
 			if key.Kind == address.UnknownKey || key.Kind == address.NoKey {
 				return refactor.Refuse("a baseline holds two of the sources, and the keys of %s are not known. Name the state with --state", l.from)
 			}
-			split = append(split, link{module: l.module, from: l.from.WithKey(key), to: l.to.WithKey(key)})
+			split = append(split, movedBlock{module: l.module, from: l.from.WithKey(key), to: l.to.WithKey(key)})
 		}
 		if err := replace(m.Project, m.proposal.Draft, l, split); err != nil {
 			return err
@@ -171,16 +171,16 @@ func (m *merger) writeKeys(keys []map[address.Key]bool) error {
 
 func (m *merger) writeChain() error {
 	var sources []string
-	for i, l := range m.links {
+	for i, l := range m.blocks {
 		sources = append(sources, l.from.String())
 		comment := ""
 		// A repeat of a block has to lead where that block does.
-		if next := slices.IndexFunc(m.links[i:], func(other link) bool { return !other.from.Equal(l.from) }); next >= 0 {
-			winner := m.links[i+next]
+		if next := slices.IndexFunc(m.blocks[i:], func(other movedBlock) bool { return !other.from.Equal(l.from) }); next >= 0 {
+			winner := m.blocks[i+next]
 			if l.from.Last().Type != winner.from.Last().Type {
 				return refactor.Refuse("a chain would lead %s through %s, which is of another type", l.from, winner.from)
 			}
-			start := link{module: winner.module, from: l.from, to: winner.from}.head(linksOf(winner.module)).to
+			start := movedBlock{module: winner.module, from: l.from, to: winner.from}.head(blocksOf(winner.module)).to
 			l.to = l.to[:len(l.to)-len(winner.to)].Join(start...)
 			comment = chainComment(l.from, l.to)
 		}
@@ -201,17 +201,17 @@ func (m *merger) writeChain() error {
 	return nil
 }
 
-// replace writes links in the place of one that may not be written yet.
-func replace(p *project.Project, draft *refactor.Draft, old link, links []link) error {
+// replace writes blocks in the place of one that may not be written yet.
+func replace(p *project.Project, draft *refactor.Draft, old movedBlock, blocks []movedBlock) error {
 	if old.block == nil {
-		for _, l := range links {
+		for _, l := range blocks {
 			draft.AddMoved(l.module, l.from, l.to, "")
 		}
 		return nil
 	}
-	draft.Replace(old.block.Attr("from").ExprRange(), links[0].from.String())
-	draft.Replace(old.block.Attr("to").ExprRange(), links[0].to.String())
-	for _, l := range links[1:] {
+	draft.Replace(old.block.Attr("from").ExprRange(), blocks[0].from.String())
+	draft.Replace(old.block.Attr("to").ExprRange(), blocks[0].to.String())
+	for _, l := range blocks[1:] {
 		draft.InsertAfter(old.block, fmt.Sprintf("moved {\nfrom = %s\nto = %s\n}\n", l.from, l.to))
 	}
 	return requireEditable(p, old.block)

@@ -1,4 +1,4 @@
-package move
+package moved
 
 import (
 	"slices"
@@ -24,7 +24,7 @@ func Record(p *project.Project, module *config.Module, sources []address.Address
 	}
 	worlds := worldsOf(p, p.Layout.RootsOf(module.Dir))
 	m := newMerger(p, worlds, withRivals(module, sources, to))
-	if !slices.ContainsFunc(m.links, func(l link) bool { return l.block == nil }) {
+	if !slices.ContainsFunc(m.blocks, func(l movedBlock) bool { return l.block == nil }) {
 		return m.proposal, nil
 	}
 	proposal, err := m.action().Propose()
@@ -48,31 +48,31 @@ func checkEnds(from, to address.Address) error {
 	return nil
 }
 
-// withRivals returns a link for each source that does not reach the destination yet, and then the module's own links to it.
-func withRivals(module *config.Module, sources []address.Address, to address.Address) []link {
-	written := linksOf(module)
-	var links, rivals []link
+// withRivals returns a moved block for each source that does not reach the destination yet, and then the module's own blocks to it.
+func withRivals(module *config.Module, sources []address.Address, to address.Address) []movedBlock {
+	written := blocksOf(module)
+	var blocks, rivals []movedBlock
 	for _, from := range sources {
-		l := link{module: module, from: from, to: to}
-		if !reaches(written, from, to) && !slices.ContainsFunc(links, func(other link) bool { return other.key() == l.key() }) {
-			links = append(links, l)
+		l := movedBlock{module: module, from: from, to: to}
+		if !reaches(written, from, to) && !slices.ContainsFunc(blocks, func(other movedBlock) bool { return other.key() == l.key() }) {
+			blocks = append(blocks, l)
 		}
 	}
 	for _, l := range written {
-		if slices.ContainsFunc(links, l.rivals) {
+		if slices.ContainsFunc(blocks, l.rivals) {
 			rivals = append(rivals, l)
 		}
 	}
-	return append(links, rivals...)
+	return append(blocks, rivals...)
 }
 
-func reaches(links []link, from, to address.Address) bool {
-	for range links {
-		at := slices.IndexFunc(links, func(l link) bool { return l.from.Equal(from) })
+func reaches(blocks []movedBlock, from, to address.Address) bool {
+	for range blocks {
+		at := slices.IndexFunc(blocks, func(l movedBlock) bool { return l.from.Equal(from) })
 		if at < 0 {
 			return false
 		}
-		if from = links[at].to; from.Equal(to) {
+		if from = blocks[at].to; from.Equal(to) {
 			return true
 		}
 	}
@@ -81,7 +81,7 @@ func reaches(links []link, from, to address.Address) bool {
 
 // checkDestination refuses moves that would take objects to where nothing is declared.
 func (m *merger) checkDestination() error {
-	last, declared := m.links[len(m.links)-1], false
+	last, declared := m.blocks[len(m.blocks)-1], false
 	for _, w := range m.worlds {
 		d := w.Deployment.Deployment
 		for node := range w.Top.All() {
@@ -93,7 +93,7 @@ func (m *merger) checkDestination() error {
 			group := d.Group(at)
 			declared = declared || plan.Holder(d, at) != nil || (group != nil && len(group.Instances) == 0)
 			for _, h := range m.holdings(w)[at.String()] {
-				if h.link >= 0 && group != nil && m.links[h.link].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
+				if h.movedBlock >= 0 && group != nil && m.blocks[h.movedBlock].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
 					return refactor.Refuse("%s holds %s, which would keep its key, and %s has no such instance. Name the instance at both ends", w.baseline.Label, h.at, at)
 				}
 			}

@@ -1,4 +1,4 @@
-package move
+package moved
 
 import (
 	"cmp"
@@ -25,8 +25,8 @@ func FixMissing(p *project.Project, finding rules.Finding) []refactor.Action {
 	if len(targets) == 0 {
 		return nil
 	}
-	if blocked, ok := blockedLink(targets[0]); ok {
-		return []refactor.Action{newMerger(p, worlds, []link{blocked}).action()}
+	if blocked, ok := blockedMove(targets[0]); ok {
+		return []refactor.Action{newMerger(p, worlds, []movedBlock{blocked}).action()}
 	}
 	planner := newPlanner(worlds)
 	if err := planner.reach(targets); err != nil {
@@ -35,23 +35,23 @@ func FixMissing(p *project.Project, finding rules.Finding) []refactor.Action {
 	return []refactor.Action{writePlan(p, planner, finding)}
 }
 
-// blockedLink returns the move of a whole block that would take a target to its heir, were the destination empty.
-func blockedLink(t target) (link, bool) {
-	fate, m := t.fate(), t.world.Moves()
+// blockedMove returns the move of a whole block that would take a target to its successor, were the destination empty.
+func blockedMove(t target) (movedBlock, bool) {
+	placement, m := t.placement(), t.world.Moves()
 	for i, s := range m.Statements {
 		n := len(s.Module)
-		if l := t.world.link(i); fate.Blocked && l.whole() && n < len(fate.At) && fate.At[:n].Static().Equal(s.Module) && takes(l.from, fate.At[n:], true) {
-			return l, m.Follow(fate.Address).Equal(fate.To)
+		if l := t.world.movedBlock(i); placement.Blocked && l.whole() && n < len(placement.At) && placement.At[:n].Static().Equal(s.Module) && takes(l.from, placement.At[n:], true) {
+			return l, m.Follow(placement.Address).Equal(placement.To)
 		}
 	}
-	return link{}, false
+	return movedBlock{}, false
 }
 
-// writePlan returns the action that adds the planned links, and names what they assume.
+// writePlan returns the action that adds the planned blocks, and names what they assume.
 func writePlan(p *project.Project, planner *planner, finding rules.Finding) refactor.Action {
-	title, risk := "Add moved block: "+planner.links[0].from.String()+" to "+planner.links[0].to.String(), refactor.Safe
-	if len(planner.links) > 1 {
-		title = fmt.Sprintf("Add moved blocks: %s to %s, and %d more", planner.links[0].from, planner.links[0].to, len(planner.links)-1)
+	title, risk := "Add moved block: "+planner.blocks[0].from.String()+" to "+planner.blocks[0].to.String(), refactor.Safe
+	if len(planner.blocks) > 1 {
+		title = fmt.Sprintf("Add moved blocks: %s to %s, and %d more", planner.blocks[0].from, planner.blocks[0].to, len(planner.blocks)-1)
 	}
 	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}
 	var assumptions []string
@@ -59,7 +59,7 @@ func writePlan(p *project.Project, planner *planner, finding rules.Finding) refa
 		assumptions = append(assumptions, "that the object is to be kept")
 		proposal.Notes = append(proposal.Notes, fmt.Sprintf("%s only looks like %s. If it was renamed in order to replace the object, delete the moved block.", finding.Addresses[1], finding.Addresses[0]))
 	}
-	for _, l := range planner.links {
+	for _, l := range planner.blocks {
 		comment := ""
 		if planner.chained[l.key()] {
 			comment, proposal.Notes = chainComment(l.from, l.to), append(proposal.Notes, whoWins(l.from, l.to))
@@ -78,13 +78,13 @@ func writePlan(p *project.Project, planner *planner, finding rules.Finding) refa
 	return offer(title, risk, proposal, nil)
 }
 
-// target is an object that has to reach its heir.
+// target is an object that has to reach its successor.
 type target struct {
 	world *world
 	index int
 }
 
-func (t target) fate() *plan.Fate { return t.world.fates[t.index] }
+func (t target) placement() *plan.Placement { return t.world.placements[t.index] }
 
 // targetsOf returns the objects that a finding stands for, in every world. Before them come those that show
 // that a module instance around them has moved, since one block for all of it must be written first.
@@ -92,26 +92,26 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 	var targets []target
 	for _, w := range worlds {
 		around := map[string]bool{}
-		reported := func(fate *plan.Fate) bool {
-			place, topic := rules.MoveSite(fate)
+		reported := func(placement *plan.Placement) bool {
+			place, topic := rules.MoveSite(placement)
 			return topic == finding.Topic && place.Compare(finding.Range) == 0
 		}
-		for _, fate := range w.fates {
-			for n := 1; n < len(fate.At) && reported(fate); n++ {
-				around[fate.At[:n].String()] = true
+		for _, placement := range w.placements {
+			for n := 1; n < len(placement.At) && reported(placement); n++ {
+				around[placement.At[:n].String()] = true
 			}
 		}
-		for i, fate := range w.fates {
-			call, _ := fate.MovedCall()
-			trusted := fate.Evidence != plan.ByLikeness || finding.Topic == rules.LikelyMove
-			if reported(fate) || (trusted && around[call.String()]) {
+		for i, placement := range w.placements {
+			call, _ := placement.MovedCall()
+			trusted := placement.Evidence != plan.ByLikeness || finding.Topic == rules.LikelyMove
+			if reported(placement) || (trusted && around[call.String()]) {
 				targets = append(targets, target{w, i})
 			}
 		}
 	}
 	// Of several sources, the last by name is linked first, and so wins, as the finding says.
 	slices.SortStableFunc(targets, func(a, b target) int {
-		x, y := a.fate(), b.fate()
+		x, y := a.placement(), b.placement()
 		return cmp.Or(plan.SharedEnd(y.At, y.To)-plan.SharedEnd(x.At, x.To), within(x.To, x.At).Compare(within(y.To, y.At)),
 			cmp.Compare(within(y.At, y.To).String(), within(x.At, x.To).String()))
 	})
@@ -121,13 +121,13 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 // within returns an address as written in the innermost module that also holds the other.
 func within(at, other address.Address) address.Address { return at[plan.SharedModules(at, other):] }
 
-// neverTogether reports whether a committed version of a module has both ends of a link under conditions
+// neverTogether reports whether a committed version of a module has both ends of a moved block under conditions
 // that exclude each other, or as two names of one object.
-func neverTogether(p *project.Project, worlds []*world, l link) bool {
+func neverTogether(p *project.Project, worlds []*world, l movedBlock) bool {
 	for _, w := range worlds {
 		for _, old := range w.Owner.Old() {
 			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: w.Root.OpenTofu})
-			if past := linksOf(alone.Top.Module); reaches(past, l.from, l.to) || reaches(past, l.to, l.from) {
+			if past := blocksOf(alone.Top.Module); reaches(past, l.from, l.to) || reaches(past, l.to, l.from) {
 				return true
 			}
 			d := alone.Evaluate(layout.Deployment{}, eval.Options{NoDefaults: true})

@@ -1,5 +1,5 @@
-// Package move writes moved and removed blocks: those that are missing, chains, and repairs of invalid ones.
-package move
+// Package moved writes moved and removed blocks: those that are missing, chains, and repairs of invalid ones.
+package moved
 
 import (
 	"slices"
@@ -17,52 +17,52 @@ import (
 // world is one deployment with one of its baselines: a state that an edit must be right for.
 type world struct {
 	*project.Deployment
-	baseline *plan.Baseline
-	fates    []*plan.Fate
+	baseline   *plan.Prior
+	placements []*plan.Placement
 }
 
 func worldsOf(p *project.Project, roots []*layout.Root) []*world {
 	var worlds []*world
 	for _, root := range roots {
 		for _, d := range p.Load(root).All() {
-			for _, b := range d.Baselines() {
-				worlds = append(worlds, &world{d, b, d.Fates(b)})
+			for _, b := range d.Priors() {
+				worlds = append(worlds, &world{d, b, d.Placements(b)})
 			}
 		}
 	}
 	return worlds
 }
 
-// link is a moved block that a module has, or is to get.
-type link struct {
+// movedBlock is a moved block that a module has, or is to get.
+type movedBlock struct {
 	module   *config.Module
 	from, to address.Address
-	// block is nil for a link that is not written yet.
+	// block is nil for a moved block that is not written yet.
 	block *config.Block
 }
 
-func (l link) whole() bool { return plan.IsWhole(l.from, l.to) }
+func (l movedBlock) whole() bool { return plan.IsWhole(l.from, l.to) }
 
-func (l link) key() [3]string { return [3]string{l.module.Dir, l.from.String(), l.to.String()} }
+func (l movedBlock) key() [3]string { return [3]string{l.module.Dir, l.from.String(), l.to.String()} }
 
-// rivals reports whether two links of one module give one destination to different sources.
-func (l link) rivals(other link) bool {
+// rivals reports whether two blocks of one module give one destination to different sources.
+func (l movedBlock) rivals(other movedBlock) bool {
 	return l.module.Dir == other.module.Dir && l.to.Equal(other.to) && l.whole() == other.whole() && !l.from.Equal(other.from)
 }
 
-// linksOf returns the moved blocks of a module whose addresses can be read.
-func linksOf(module *config.Module) []link {
-	var links []link
+// blocksOf returns the moved blocks of a module whose addresses can be read.
+func blocksOf(module *config.Module) []movedBlock {
+	var blocks []movedBlock
 	for _, block := range module.Moved {
 		if from, to, ok := block.Move(); ok {
-			links = append(links, link{module, from, to, block})
+			blocks = append(blocks, movedBlock{module, from, to, block})
 		}
 	}
-	return links
+	return blocks
 }
 
-// head returns the link retargeted at the start of the chain that reaches its destination already, if any does.
-func (l link) head(others []link) link {
+// head returns the moved block retargeted at the start of the chain that reaches its destination already, if any does.
+func (l movedBlock) head(others []movedBlock) movedBlock {
 	for range others {
 		at := slices.IndexFunc(others, l.rivals)
 		if at < 0 {
@@ -73,11 +73,11 @@ func (l link) head(others []link) link {
 	return l
 }
 
-// plan returns the world's plan with links added, and with the blocks of the dropped ones taken out.
-func (w *world) plan(added, dropped []link) *moves.Plan {
+// plan returns the world's plan with blocks added, and with the blocks of the dropped ones taken out.
+func (w *world) plan(added, dropped []movedBlock) *moves.Set {
 	var statements []moves.Statement
 	for i, block := range w.Moves().Blocks {
-		if !slices.ContainsFunc(dropped, func(l link) bool { return l.block != nil && l.block.Range == block.Range }) {
+		if !slices.ContainsFunc(dropped, func(l movedBlock) bool { return l.block != nil && l.block.Range == block.Range }) {
 			statements = append(statements, w.Moves().Statements[i])
 		}
 	}
@@ -88,13 +88,13 @@ func (w *world) plan(added, dropped []link) *moves.Plan {
 			}
 		}
 	}
-	return plan.PlanOf(w.Deployment.Deployment, statements)
+	return plan.SetOf(w.Deployment.Deployment, statements)
 }
 
 func (w *world) addresses() []address.Address {
-	addresses := make([]address.Address, len(w.fates))
-	for i, fate := range w.fates {
-		addresses[i] = fate.Address
+	addresses := make([]address.Address, len(w.placements))
+	for i, placement := range w.placements {
+		addresses[i] = placement.Address
 	}
 	return addresses
 }
@@ -123,7 +123,7 @@ func require(proposal *refactor.Proposal, feature, minimum string, module *confi
 	return err
 }
 
-// whoWins is the warning on a link that leads into another source.
+// whoWins is the warning on a moved block that leads into another source.
 func whoWins(loser, winner address.Address) string {
 	return loser.String() + " moves on through " + winner.String() + ". " + rules.WhoWins(winner.String(), 2)
 }

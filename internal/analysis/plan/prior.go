@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/state"
 )
 
@@ -22,8 +23,8 @@ const (
 	State
 )
 
-// Baseline is one candidate for what a deployment's state holds.
-type Baseline struct {
+// Prior is one candidate for what a deployment's state holds.
+type Prior struct {
 	Kind Kind
 	// Label names it in messages: terraform.tfstate, HEAD (1a2b3c4).
 	Label string
@@ -34,14 +35,14 @@ type Baseline struct {
 	// Config is the old configuration, and nil if Kind is State.
 	Config *eval.Config
 
-	spec  layout.Deployment
-	fates []*Fate
+	spec       layout.Deployment
+	placements []*Placement
 	// revision is nil unless Kind is Git.
-	revision *Revision
+	revision *revision.Revision
 }
 
 // Evaluate returns the old configuration with the deployment's inputs, or nil for a state.
-func (b *Baseline) Evaluate(options eval.Options) *eval.Deployment {
+func (b *Prior) Evaluate(options eval.Options) *eval.Deployment {
 	if b.Config == nil {
 		return nil
 	}
@@ -60,7 +61,7 @@ type Object struct {
 }
 
 // Objects returns what the baseline holds. The options apply if it is evaluated.
-func (b *Baseline) Objects(options eval.Options) []Object {
+func (b *Prior) Objects(options eval.Options) []Object {
 	if b.State == nil {
 		return ObjectsOf(b.Evaluate(options))
 	}

@@ -1,4 +1,4 @@
-package move
+package moved
 
 import (
 	"fmt"
@@ -20,7 +20,7 @@ type repair struct {
 	worlds  []*world
 	world   *world
 	problem moves.Problem
-	blamed  link
+	blamed  movedBlock
 }
 
 // FixInvalid returns the fix of a moved-invalid finding, if there is one.
@@ -33,24 +33,24 @@ func FixInvalid(p *project.Project, finding rules.Finding) []refactor.Action {
 		for _, problem := range w.Moves().Problems() {
 			i := w.Moves().Blamed(problem)
 			if i >= 0 && problem.Kind.String() == finding.Topic && w.Moves().Blocks[i].Header.Compare(finding.Range) == 0 {
-				return repair{p, worlds, w, problem, w.link(i)}.actions()
+				return repair{p, worlds, w, problem, w.movedBlock(i)}.actions()
 			}
 		}
 	}
 	return nil
 }
 
-func (w *world) link(statement int) link {
+func (w *world) movedBlock(statement int) movedBlock {
 	m := w.Moves()
-	return link{m.Nodes[statement].Module, m.Statements[statement].From, m.Statements[statement].To, m.Blocks[statement]}
+	return movedBlock{m.Nodes[statement].Module, m.Statements[statement].From, m.Statements[statement].To, m.Blocks[statement]}
 }
 
 func (r repair) actions() []refactor.Action {
 	switch r.problem.Kind {
 	case moves.TwoSources:
-		var rivals []link
+		var rivals []movedBlock
 		for _, i := range r.world.Moves().Rivals(r.problem) {
-			rivals = append(rivals, r.world.link(i))
+			rivals = append(rivals, r.world.movedBlock(i))
 		}
 		return []refactor.Action{newMerger(r.Project, r.worlds, rivals).action()}
 	case moves.TwoDestinations:
@@ -71,7 +71,7 @@ func (r repair) newProposal() *refactor.Proposal {
 	return &refactor.Proposal{Draft: refactor.NewDraft(r.Tree)}
 }
 
-// absolute returns an address of the blamed link's module from the root.
+// absolute returns an address of the blamed moved block's module from the root.
 func (r repair) absolute(at address.Address) address.Address {
 	return r.problem.To[:len(r.problem.To)-len(r.blamed.to)].Join(at...)
 }
@@ -83,13 +83,13 @@ func (r repair) declares(at address.Address, whole bool) bool {
 // holds reports whether a baseline has an object at or under an address from the root.
 func (r repair) holds(at address.Address, whole bool) bool {
 	return slices.ContainsFunc(r.worlds, func(w *world) bool {
-		return w.Root == r.world.Root && slices.ContainsFunc(w.fates, func(f *plan.Fate) bool { return takes(at, f.Address, whole) })
+		return w.Root == r.world.Root && slices.ContainsFunc(w.placements, func(f *plan.Placement) bool { return takes(at, f.Address, whole) })
 	})
 }
 
 // chainDestinations turns a -> b and a -> c into a -> b -> c, where only c is declared.
 func (r repair) chainDestinations() []refactor.Action {
-	old, current := r.world.link(r.problem.Statements[1]), r.world.link(r.problem.Statements[0])
+	old, current := r.world.movedBlock(r.problem.Statements[1]), r.world.movedBlock(r.problem.Statements[0])
 	if old.module != current.module || r.declares(old.to, old.whole()) == r.declares(current.to, current.whole()) {
 		return nil
 	}
@@ -97,20 +97,20 @@ func (r repair) chainDestinations() []refactor.Action {
 		old, current = current, old
 	}
 	proposal := r.newProposal()
-	err := replace(r.Project, proposal.Draft, current, []link{{from: old.to, to: current.to}})
+	err := replace(r.Project, proposal.Draft, current, []movedBlock{{from: old.to, to: current.to}})
 	return []refactor.Action{offer(fmt.Sprintf("Chain moved blocks: %s to %s to %s", old.from, old.to, current.to), refactor.Safe, proposal, err)}
 }
 
 // turnRound mends the history of a block that has gone back to an earlier name.
 func (r repair) turnRound() []refactor.Action {
-	back, links := r.blamed, linksOf(r.blamed.module)
+	back, blocks := r.blamed, blocksOf(r.blamed.module)
 	end, closed := back.to, false
-	for range links {
-		at := slices.IndexFunc(links, func(l link) bool { return l.from.Equal(end) })
-		if closed = at >= 0 && links[at].to.Equal(back.from); at < 0 || closed {
+	for range blocks {
+		at := slices.IndexFunc(blocks, func(l movedBlock) bool { return l.from.Equal(end) })
+		if closed = at >= 0 && blocks[at].to.Equal(back.from); at < 0 || closed {
 			break
 		}
-		end = links[at].to
+		end = blocks[at].to
 	}
 	if r.declares(end, back.whole()) {
 		return nil
@@ -120,11 +120,11 @@ func (r repair) turnRound() []refactor.Action {
 	if closed {
 		proposal.Draft.Delete(back.block.Range)
 	} else if err == nil {
-		err = replace(r.Project, proposal.Draft, back, []link{{from: end, to: back.from}})
+		err = replace(r.Project, proposal.Draft, back, []movedBlock{{from: end, to: back.from}})
 	}
-	for _, l := range links {
+	for _, l := range blocks {
 		if l.to.Equal(back.from) && !l.from.Equal(end) && err == nil {
-			err = replace(r.Project, proposal.Draft, l, []link{{from: l.from, to: back.to}})
+			err = replace(r.Project, proposal.Draft, l, []movedBlock{{from: l.from, to: back.to}})
 		}
 	}
 	// A move that is written ahead of its rename looks the same, and needs the rename instead.
@@ -143,8 +143,8 @@ func (r repair) rekey() []refactor.Action {
 		return nil
 	}
 	step := len(at) - 1 - (len(r.problem.To) - len(l.to))
-	withKey := func(key address.Key) link {
-		fixed := link{from: slices.Clone(l.from), to: slices.Clone(l.to)}
+	withKey := func(key address.Key) movedBlock {
+		fixed := movedBlock{from: slices.Clone(l.from), to: slices.Clone(l.to)}
 		if r.problem.To.HasPrefix(at) {
 			fixed.to[step].Key = key
 		} else {
@@ -152,22 +152,22 @@ func (r repair) rekey() []refactor.Action {
 		}
 		return fixed
 	}
-	var links []link
+	var blocks []movedBlock
 	title, risk := "", refactor.Safe
 	switch key := at.Last().Key; {
 	case group.Decl.Repeat() == address.NoKey:
-		links = []link{withKey(address.Key{})}
+		blocks = []movedBlock{withKey(address.Key{})}
 	case group.Instance(otherKind(key)) != nil:
-		links = []link{withKey(otherKind(key))}
+		blocks = []movedBlock{withKey(otherKind(key))}
 	case !group.Complete() && group.Instance(address.Index(0)) == nil:
 		return nil
 	case len(group.Instances) == 1 && (!l.whole() || group.Decl.Repeat() == address.IntKey || !r.holdsKeys()) && group.Instances[0].Key.Kind != address.UnknownKey:
-		links = []link{withKey(group.Instances[0].Key)}
+		blocks = []movedBlock{withKey(group.Instances[0].Key)}
 	case key.Kind == address.NoKey && l.whole() && r.problem.To.HasPrefix(at) && len(group.Instances) > 0:
 		for _, instance := range group.Instances {
 			each := withKey(instance.Key)
 			each.from = each.from.WithKey(instance.Key)
-			if links = append(links, each); !r.holds(r.absolute(each.from), false) {
+			if blocks = append(blocks, each); !r.holds(r.absolute(each.from), false) {
 				title, risk = " (assumes that "+l.from.String()+" had the same keys)", refactor.Assuming
 			}
 		}
@@ -175,8 +175,8 @@ func (r repair) rekey() []refactor.Action {
 		return nil
 	}
 	proposal := r.newProposal()
-	err := replace(r.Project, proposal.Draft, l, links)
-	if title = fmt.Sprintf("%s to %s", links[0].from, links[0].to) + title; len(links) > 1 {
+	err := replace(r.Project, proposal.Draft, l, blocks)
+	if title = fmt.Sprintf("%s to %s", blocks[0].from, blocks[0].to) + title; len(blocks) > 1 {
 		return []refactor.Action{offer("Add moved blocks, one for each module instance: "+title, risk, proposal, err)}
 	}
 	return []refactor.Action{offer("Correct the key: "+title, risk, proposal, err)}
@@ -212,11 +212,11 @@ func spellOut(p *project.Project, worlds []*world, finding rules.Finding) []refa
 	}
 	if len(sources) == 1 {
 		proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
-		err := replace(p, proposal.Draft, link{block: block}, []link{{from: sources[0], to: ends[0]}})
+		err := replace(p, proposal.Draft, movedBlock{block: block}, []movedBlock{{from: sources[0], to: ends[0]}})
 		return []refactor.Action{offer(fmt.Sprintf("Write the addresses out: %s to %s", sources[0], ends[0]), refactor.Safe, proposal, err)}
 	}
 	m := newMerger(p, worlds, withRivals(module, sources, ends[0]))
-	if len(m.links) == 0 {
+	if len(m.blocks) == 0 {
 		return nil
 	}
 	m.proposal.Draft.Delete(block.Range)

@@ -8,15 +8,15 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// dormantClaims returns the claims of a module's own blocks with its variables unknown, for the types
+// disabledClaims returns the claims of a module's own blocks with its variables unknown, for the types
 // of which a default switches one block off. A module that is not deployed must be right for every caller.
-func dormantClaims(d *project.Deployment) []*identity.Claim {
+func disabledClaims(d *project.Deployment) []*identity.Claim {
 	if d.Root.Deployed {
 		return nil
 	}
 	var claims []*identity.Claim
 	open := d.Fresh(eval.Options{NoDefaults: true})
-	for _, decl := range dormantPeers(d) {
+	for _, decl := range disabledPeers(d) {
 		for _, instance := range open.Scope.Group(decl).Instances {
 			if claim, _ := identity.Of(instance); claim != nil {
 				claims = append(claims, claim)
@@ -26,23 +26,23 @@ func dormantClaims(d *project.Deployment) []*identity.Claim {
 	return claims
 }
 
-// dormantPeers returns the blocks that share their namespace with another, one of which is switched off by a default.
-func dormantPeers(d *project.Deployment) []*config.Decl {
+// disabledPeers returns the blocks that share their namespace with another, one of which is switched off by a default.
+func disabledPeers(d *project.Deployment) []*config.Decl {
 	var decls []*config.Decl
-	count, dormant := map[string]int{}, map[string]bool{}
+	count, disabled := map[string]int{}, map[string]bool{}
 	namespace := func(decl *config.Decl) string { return d.Owner.Catalog.Lookup(decl.Step.Type).Namespace }
 	for _, decl := range d.Scope.Module.Decls {
 		if facts := d.Owner.Catalog.Lookup(decl.Step.Type); decl.Step.Mode == address.Managed && facts != nil && !facts.NoKey {
 			decls = append(decls, decl)
 			count[facts.Namespace]++
 			if group := d.Scope.Group(decl); len(group.Instances) == 0 && group.Repeat.Origin().Defaults != 0 {
-				dormant[facts.Namespace] = true
+				disabled[facts.Namespace] = true
 			}
 		}
 	}
 	var peers []*config.Decl
 	for _, decl := range decls {
-		if count[namespace(decl)] > 1 && dormant[namespace(decl)] {
+		if count[namespace(decl)] > 1 && disabled[namespace(decl)] {
 			peers = append(peers, decl)
 		}
 	}

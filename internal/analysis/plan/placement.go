@@ -10,38 +10,38 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
-// Evidence says why an instance is taken to be the heir of an object.
+// Evidence says why an instance is taken to be the successor of an object.
 type Evidence uint8
 
 // The kinds of evidence, the strongest first.
 const (
-	// ByIdentity means that the heir claims the very object.
+	// ByIdentity means that the successor claims the very object.
 	ByIdentity Evidence = iota
-	// ByBlock means that the heir is the same block, under another key or module address.
+	// ByBlock means that the successor is the same block, under another key or module address.
 	ByBlock
-	// ByLikeness means that the heir only looks the same.
+	// ByLikeness means that the successor only looks the same.
 	ByLikeness
 )
 
-// Fate is what the next plan does with one object of a baseline.
-type Fate struct {
+// Placement is what the next plan does with one object of a baseline.
+type Placement struct {
 	// Object has the committed Instance of its address besides Stored, where there is one.
 	Object
 	// At is where the moves leave the object.
 	At address.Address
 	// Blocked is set if a move is not made, because the baseline has an object at its destination.
 	Blocked bool
-	// Lost is set if nothing manages At, so that the object is destroyed.
-	Lost bool
-	// Heir is the new instance that is created in its place, if any. To is the address that would keep the object.
-	Heir     *eval.Instance
-	To       address.Address
-	Evidence Evidence
+	// Orphaned is set if nothing manages At, so that the object is destroyed.
+	Orphaned bool
+	// Successor is the new instance that is created in its place, if any. To is the address that would keep the object.
+	Successor *eval.Instance
+	To        address.Address
+	Evidence  Evidence
 	// Rekeyed is an instance of the lost object's own block or module call, whose keys are now
 	// of another kind, if nothing says which key is the object's.
 	Rekeyed *eval.Instance
-	// Survivor is an instance that shared the lost object in the baseline, and still claims it.
-	Survivor *eval.Instance
+	// SharedWith is an instance that shared the lost object in the baseline, and still claims it.
+	SharedWith *eval.Instance
 
 	// hiddenBy is the committed call of a module that is not installed, which holds a stored object.
 	hiddenBy *eval.Instance
@@ -69,11 +69,11 @@ func (o Object) Excludes(other Object) bool { return exclusive(o.Guard(), other.
 
 func exclusive(a, b *term.Term) bool { return term.And(a, b).Equal(term.False) }
 
-// Fates replays the moves, and finds out what has become of each object. A baseline belongs to
+// Placements replays the moves, and finds out what has become of each object. A baseline belongs to
 // one deployment, so it is computed once.
-func (b *Baseline) Fates(now Present) []*Fate {
-	if b.fates != nil {
-		return b.fates
+func (b *Prior) Placements(now Present) []*Placement {
+	if b.placements != nil {
+		return b.placements
 	}
 	var objects []Object
 	if b.Unchanged {
@@ -82,27 +82,27 @@ func (b *Baseline) Fates(now Present) []*Fate {
 		objects = b.Objects(eval.Options{})
 	}
 	removed := removals(now.Deployment)
-	fates, anyLost := make([]*Fate, len(objects)), false
+	placements, anyOrphaned := make([]*Placement, len(objects)), false
 	for i, outcome := range now.Moves.Replay(Addresses(objects)) {
-		fates[i] = &Fate{Object: objects[i], At: outcome.Address}
+		placements[i] = &Placement{Object: objects[i], At: outcome.Address}
 		if outcome.Blocked && !objects[i].Guard().Equal(term.True) {
 			// What stands in its way may exist only when it does not.
-			fates[i].At = now.Moves.Follow(objects[i].Address)
+			placements[i].At = now.Moves.Follow(objects[i].Address)
 		} else {
-			fates[i].Blocked = outcome.Blocked
+			placements[i].Blocked = outcome.Blocked
 		}
-		if at := fates[i].At; !b.Unchanged && !outcome.Unsure && isGone(now.Deployment, objects[i], at) {
-			fates[i].Lost = !slices.ContainsFunc(removed, at.Static().HasPrefix) && !now.takesApart(objects[i], at)
-			anyLost = anyLost || fates[i].Lost
+		if at := placements[i].At; !b.Unchanged && !outcome.Unsure && isGone(now.Deployment, objects[i], at) {
+			placements[i].Orphaned = !slices.ContainsFunc(removed, at.Static().HasPrefix) && !now.takesApart(objects[i], at)
+			anyOrphaned = anyOrphaned || placements[i].Orphaned
 		}
 	}
-	if anyLost {
-		m := newMatcher(b, now, fates)
-		m.findHeirs()
-		m.findSurvivors()
+	if anyOrphaned {
+		m := newMatcher(b, now, placements)
+		m.findSuccessors()
+		m.findSharers()
 	}
-	b.fates = fates
-	return fates
+	b.placements = placements
+	return placements
 }
 
 // takesApart reports whether moves that the baseline lacks take objects out of a module that is not installed.
@@ -121,27 +121,29 @@ func (p Present) takesApart(call Object, at address.Address) bool {
 
 // MovedCall returns the outermost module instance that is gone and that the object has moved along with,
 // and its new address. If there is none, it returns the object's own addresses.
-func (f *Fate) MovedCall() (from, to address.Address) {
+func (f *Placement) MovedCall() (from, to address.Address) {
 	for n := min(SharedEnd(f.At, f.To), len(f.At)-1, len(f.To)-1); n > 0; n-- {
-		if from = f.At[:len(f.At)-n]; Holder(f.Heir.Scope.Deployment, from) == nil {
+		if from = f.At[:len(f.At)-n]; Holder(f.Successor.Scope.Deployment, from) == nil {
 			return from, f.To[:len(f.To)-n]
 		}
 	}
 	return f.At, f.To
 }
 
-// findSurvivors notes the lost objects that another address holds too.
-func (m *matcher) findSurvivors() {
+// findSharers notes the lost objects that another address holds too.
+func (m *matcher) findSharers() {
 	var index *claimIndex
-	held := map[*eval.Instance][]*Fate{}
+	held := map[*eval.Instance][]*Placement{}
 	for _, lost := range m.open() {
 		if index == nil {
 			index = m.indexHolders(held)
 		}
-		for _, survivor := range index.claimants(lost.Object) {
-			shared := func(kept *Fate) bool { return m.compare(kept.Object, survivor) == Same && lost.sharesWith(kept.Object) }
-			if slices.ContainsFunc(held[survivor], shared) {
-				lost.Survivor = survivor
+		for _, sharer := range index.claimants(lost.Object) {
+			shared := func(kept *Placement) bool {
+				return m.compare(kept.Object, sharer) == Same && lost.sharesWith(kept.Object)
+			}
+			if slices.ContainsFunc(held[sharer], shared) {
+				lost.SharedWith = sharer
 				break
 			}
 		}
@@ -149,15 +151,15 @@ func (m *matcher) findSurvivors() {
 }
 
 // indexHolders indexes the instances that have an object, and fills held with these objects.
-func (m *matcher) indexHolders(held map[*eval.Instance][]*Fate) *claimIndex {
+func (m *matcher) indexHolders(held map[*eval.Instance][]*Placement) *claimIndex {
 	var holders []*eval.Instance
-	for _, fate := range m.fates {
-		holder := fate.Heir
-		if !fate.Lost {
-			holder = Holder(m.now.Deployment, fate.At)
+	for _, placement := range m.placements {
+		holder := placement.Successor
+		if !placement.Orphaned {
+			holder = Holder(m.now.Deployment, placement.At)
 		}
 		if holder != nil {
-			if held[holder] = append(held[holder], fate); len(held[holder]) == 1 {
+			if held[holder] = append(held[holder], placement); len(held[holder]) == 1 {
 				holders = append(holders, holder)
 			}
 		}
