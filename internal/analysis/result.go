@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
@@ -116,7 +117,7 @@ func (s *Snapshot) fill(ctx context.Context, r *result, p *project.Project) (err
 		r.notInstalled = append(r.notInstalled, call.Header)
 	}
 	for _, d := range loaded.Deployments {
-		r.instances, r.identified = r.instances+d.InstanceCount(), r.identified+len(d.Claims())
+		r.instances, r.identified = r.instances+identity.IndexOf(d.Deployment).Instances, r.identified+len(d.Claims())
 	}
 	if s.isOpen(loaded.Reads) {
 		r.trees = loaded.Trees()

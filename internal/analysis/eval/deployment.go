@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 	"iter"
+	"reflect"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -57,6 +58,7 @@ type Deployment struct {
 	read      []Input
 	limits    []config.Problem
 	limitSeen map[string]bool
+	derived   map[reflect.Type]any
 	// depth counts the arguments that are being evaluated, one within another.
 	depth, steps, totalSteps, instances int
 }

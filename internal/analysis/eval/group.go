@@ -161,7 +161,7 @@ func countElements(count *term.Term) []element {
 	n, known := count.AsInt()
 	if !known {
 		index := term.Labelled("count.index", term.String(opAnyIndex), count)
-		return []element{{key: address.Key{Kind: address.UnknownKey}, keyTerm: index, guard: greater(count, term.Int(0))}}
+		return []element{{key: address.AnyKey, keyTerm: index, guard: greater(count, term.Int(0))}}
 	}
 	elements := make([]element, n)
 	for i := range elements {
@@ -177,7 +177,7 @@ func forEachElements(collection *term.Term) []element {
 	}
 	if !collection.IsSequence() && !collection.IsMapping() {
 		key := term.Labelled("each.key", term.String(opAnyKey), collection)
-		return []element{{key: address.Key{Kind: address.UnknownKey}, keyTerm: key, value: valueAt(collection, key), guard: greater(lengthOf(collection), term.Int(0))}}
+		return []element{{key: address.AnyKey, keyTerm: key, value: valueAt(collection, key), guard: greater(lengthOf(collection), term.Int(0))}}
 	}
 	elements := make([]element, len(collection.Args))
 	for i := range elements {
@@ -237,7 +237,7 @@ func (g *Group) valueFor(repeat *term.Term) *term.Term {
 		return term.NewTuple(refs...)
 	}
 	if !repeat.IsSequence() && !repeat.IsMapping() {
-		return term.NewCall(opInstances, repeat, g.ref(address.Key{Kind: address.UnknownKey}))
+		return term.NewCall(opInstances, repeat, g.ref(address.AnyKey))
 	}
 	refs := map[string]*term.Term{}
 	for _, e := range forEachElements(repeat) {

@@ -80,7 +80,7 @@ func countedElement(instance *eval.Instance) *term.Term {
 
 func (m *matcher) isSameBlock(l orphan, successor *eval.Instance) bool {
 	at := m.relocate(l.at)
-	return at.Last().Block() == successor.Decl.Step && Fits(at.Parent(), successor.Scope.Address())
+	return at.Last().Block() == successor.Decl.Step && at.Parent().MayBe(successor.Scope.Address())
 }
 
 // isSwappedKey reports whether one key has left a block and another has come, as in any edit of a collection.

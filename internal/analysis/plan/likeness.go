@@ -101,12 +101,12 @@ const (
 
 func (m *matcher) relation(l orphan, successor *eval.Instance) relation {
 	from, to := m.relocate(l.at).Parent(), successor.Scope.Address()
-	if Under(from, to) || Under(to, from) {
+	if from.MayBeWithin(to) || to.MayBeWithin(from) {
 		return sameOrNested
 	}
 	sameModule := l.Instance == nil || l.Instance.Scope.Module.Dir == successor.Scope.Module.Dir
 	from = l.at.Parent()
-	shared := min(SharedEnd(from, to), len(from)-1, len(to)-1)
+	shared := min(address.SharedEnd(from, to), len(from)-1, len(to)-1)
 	switch conflict := m.conflict(from[:len(from)-shared], to[:len(to)-shared]); {
 	case conflict == otherObjects || (sameModule && conflict == otherArguments):
 		return unrelated
@@ -138,7 +138,7 @@ func (m *matcher) conflict(from, to address.Address) conflict {
 				continue
 			}
 			successor := Holder(m.now.Deployment, to.Join(placement.At[len(from):]...))
-			if successor != nil && m.compare(placement.Object, successor) == Different {
+			if successor != nil && placement.ClaimedBy(successor) == Different {
 				found = otherObjects
 				break
 			}

@@ -209,7 +209,7 @@ func (m *matcher) match(l orphan, successor *eval.Instance, evidence Evidence) {
 		evidence = ByLikeness
 	}
 	to := successor.Address()
-	if successor.Key == anyKey && l.at.Last().Key.Kind == address.NoKey {
+	if successor.Key == address.AnyKey && l.at.Last().Key.Kind == address.NoKey {
 		to = to.WithKey(address.Index(0))
 	}
 	m.successors[l.at.String()] = to
@@ -238,7 +238,7 @@ func (m *matcher) inherit() {
 	for _, placement := range m.open() {
 		to := m.relocate(placement.At)
 		successor := Holder(m.now.Deployment, to)
-		if successor == nil || to.Equal(placement.At) || isGone(m.now.Deployment, placement.Object, to) || m.compare(placement.Object, successor) == Different {
+		if successor == nil || to.Equal(placement.At) || isGone(m.now.Deployment, placement.Object, to) || placement.ClaimedBy(successor) == Different {
 			continue
 		}
 		if successor.Address().IsModule() || !successor.Address().Known() || m.isFree(successor, placement.Object) {

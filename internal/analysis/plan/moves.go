@@ -40,7 +40,7 @@ func SetOf(d *eval.Deployment, statements []moves.Statement) *moves.Set {
 }
 
 // Declares reports whether a deployment has a block at an address, whatever its keys.
-func Declares(d *eval.Deployment, at address.Address) moves.Answer {
+func Declares(d *eval.Deployment, at address.Address) address.Answer {
 	_, answer := declared{d}.Block(at.Static())
 	return answer
 }
@@ -48,30 +48,30 @@ func Declares(d *eval.Deployment, at address.Address) moves.Answer {
 // declared answers the questions of package moves.
 type declared struct{ d *eval.Deployment }
 
-func (c declared) Block(static address.Address) (address.KeyKind, moves.Answer) {
+func (c declared) Block(static address.Address) (address.KeyKind, address.Answer) {
 	node := c.d.Top
 	for i, step := range static {
 		decl := node.Module.Decl(step)
 		switch {
 		case decl == nil && node.Module.Broken:
-			return address.NoKey, moves.Maybe
+			return address.NoKey, address.Maybe
 		case decl == nil:
-			return address.NoKey, moves.No
+			return address.NoKey, address.No
 		case i == len(static)-1:
-			return decl.Repeat(), moves.Yes
+			return decl.Repeat(), address.Yes
 		}
 		if node = node.Child(step.Name); node == nil {
 			break
 		}
 	}
-	return address.NoKey, moves.Maybe
+	return address.NoKey, address.Maybe
 }
 
 func (c declared) Keys(block address.Address) (keys []address.Key, complete bool) {
 	group := c.d.Group(block)
 	if group == nil {
 		_, answer := c.Block(block.Static())
-		return nil, answer == moves.No
+		return nil, answer == address.No
 	}
 	complete = group.Complete()
 	for _, instance := range group.Instances {

@@ -83,12 +83,17 @@ func standTogether(candidates []orphan) bool {
 
 // byIdentity matches an object with the new instance that claims it.
 func (m *matcher) byIdentity(orphans []orphan, created []*eval.Instance) {
-	index := m.indexClaims(created)
+	isNew := map[*eval.Instance]bool{}
+	for _, instance := range created {
+		isNew[instance] = true
+	}
 	for _, l := range orphans {
 		if l.placement == nil {
 			continue
 		}
-		free := slices.DeleteFunc(index.claimants(l.Object), func(successor *eval.Instance) bool { return !m.isFree(successor, l.Object) || !canKey(l, successor) })
+		free := slices.DeleteFunc(l.Claimants(m.now.Deployment), func(successor *eval.Instance) bool {
+			return !isNew[successor] || !m.isFree(successor, l.Object) || !canKey(l, successor)
+		})
 		named := slices.DeleteFunc(slices.Clone(free), func(successor *eval.Instance) bool { return successor.Decl.Step != l.at.Last().Block() })
 		if len(named) > 0 {
 			free = named
@@ -101,15 +106,15 @@ func (m *matcher) byIdentity(orphans []orphan, created []*eval.Instance) {
 
 // canKey is false where the key that an object needs is not known.
 func canKey(l orphan, successor *eval.Instance) bool {
-	if successor.Key != anyKey {
-		return l.at.Last().Key != anyKey
+	if successor.Key != address.AnyKey {
+		return l.at.Last().Key != address.AnyKey
 	}
 	return l.repeat() == successor.Decl.Repeat() || (l.repeat() == address.NoKey && successor.Decl.Repeat() == address.IntKey)
 }
 
 // repeat returns the kind of key that the orphan had.
 func (l orphan) repeat() address.KeyKind {
-	if key := l.at.Last().Key; key != anyKey || l.Instance == nil {
+	if key := l.at.Last().Key; key != address.AnyKey || l.Instance == nil {
 		return key.Kind
 	}
 	return l.Instance.Decl.Repeat()
@@ -186,8 +191,8 @@ func (m *matcher) byName(orphans []orphan, created []*eval.Instance) {
 		if m.isSameBlock(l, successor) {
 			return isOnlyInstance(l, successor)
 		}
-		return l.Instance == nil && l.placement != nil && l.placement.hiddenBy == nil && KeysFit(l.at.Last().Key, successor.Key) && m.relation(l, successor) != unrelated &&
-			!Fits(l.at.Parent().Static(), successor.Scope.Node.Path)
+		return l.Instance == nil && l.placement != nil && l.placement.hiddenBy == nil && l.at.Last().Key.MayBe(successor.Key) && m.relation(l, successor) != unrelated &&
+			!l.at.Parent().Static().MayBe(successor.Scope.Node.Path)
 	})
 }
 
@@ -203,5 +208,5 @@ func (m *matcher) claimsOther(l orphan, successor *eval.Instance) bool {
 	if l.at.IsModule() {
 		return m.conflict(l.at, successor.Address()) == otherObjects
 	}
-	return m.compare(l.Object, successor) == Different
+	return l.ClaimedBy(successor) == Different
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
@@ -51,7 +50,6 @@ type Placement struct {
 type Present struct {
 	*eval.Deployment
 	Moves *Moves
-	Claim func(*eval.Instance) *identity.Claim
 	// Committed returns the revisions of the root, which tell the arguments of objects in a state.
 	Committed func() []Old
 }
@@ -114,7 +112,7 @@ func (p Present) takesApart(call Object, at address.Address) bool {
 	past := MovesOf(call.Instance.Scope.Deployment).Statements
 	return slices.ContainsFunc(p.Moves.Statements, func(s moves.Statement) bool {
 		n := len(s.Module)
-		return n < len(at) && at[:n].Static().Equal(s.Module) && len(s.From) > len(at)-n && Under(s.From, at[n:]) &&
+		return n < len(at) && at[:n].Static().Equal(s.Module) && len(s.From) > len(at)-n && s.From.MayBeWithin(at[n:]) &&
 			!slices.ContainsFunc(past, func(old moves.Statement) bool { return old.Module.Equal(s.Module) && old.From.Equal(s.From) })
 	})
 }
@@ -122,7 +120,7 @@ func (p Present) takesApart(call Object, at address.Address) bool {
 // MovedCall returns the outermost module instance that is gone and that the object has moved along with,
 // and its new address. If there is none, it returns the object's own addresses.
 func (f *Placement) MovedCall() (from, to address.Address) {
-	for n := min(SharedEnd(f.At, f.To), len(f.At)-1, len(f.To)-1); n > 0; n-- {
+	for n := min(address.SharedEnd(f.At, f.To), len(f.At)-1, len(f.To)-1); n > 0; n-- {
 		if from = f.At[:len(f.At)-n]; Holder(f.Successor.Scope.Deployment, from) == nil {
 			return from, f.To[:len(f.To)-n]
 		}
@@ -132,15 +130,11 @@ func (f *Placement) MovedCall() (from, to address.Address) {
 
 // findSharers notes the lost objects that another address holds too.
 func (m *matcher) findSharers() {
-	var index *claimIndex
-	held := map[*eval.Instance][]*Placement{}
+	held := m.heldObjects()
 	for _, lost := range m.open() {
-		if index == nil {
-			index = m.indexHolders(held)
-		}
-		for _, sharer := range index.claimants(lost.Object) {
+		for _, sharer := range lost.Claimants(m.now.Deployment) {
 			shared := func(kept *Placement) bool {
-				return m.compare(kept.Object, sharer) == Same && lost.sharesWith(kept.Object)
+				return kept.ClaimedBy(sharer) == Same && lost.sharesWith(kept.Object)
 			}
 			if slices.ContainsFunc(held[sharer], shared) {
 				lost.SharedWith = sharer
@@ -150,21 +144,17 @@ func (m *matcher) findSharers() {
 	}
 }
 
-// indexHolders indexes the instances that have an object, and fills held with these objects.
-func (m *matcher) indexHolders(held map[*eval.Instance][]*Placement) *claimIndex {
-	var holders []*eval.Instance
+// heldObjects returns the objects that each instance keeps, or is the successor of.
+func (m *matcher) heldObjects() map[*eval.Instance][]*Placement {
+	held := map[*eval.Instance][]*Placement{}
 	for _, placement := range m.placements {
 		holder := placement.Successor
 		if !placement.Orphaned {
 			holder = Holder(m.now.Deployment, placement.At)
 		}
-		if holder != nil {
-			if held[holder] = append(held[holder], placement); len(held[holder]) == 1 {
-				holders = append(holders, holder)
-			}
-		}
+		held[holder] = append(held[holder], placement)
 	}
-	return m.indexClaims(holders)
+	return held
 }
 
 // sharesWith reports whether two objects with one key were provably there together, in one scope.

@@ -127,7 +127,10 @@ func (o Object) Compare(claim *identity.Claim) Verdict {
 		return Undecided
 	}
 	if o.Stored != nil {
-		return o.compareStored(claim)
+		// Where a state does not settle it, the committed block may.
+		if verdict := o.compareStored(claim); verdict != Undecided || o.Instance == nil {
+			return verdict
+		}
 	}
 	old, _ := identity.Of(o.Instance)
 	if old == nil || old.Type.Namespace != claim.Type.Namespace || claim.Object.Has(term.Impure) {

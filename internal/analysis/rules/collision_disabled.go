@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
@@ -10,20 +12,15 @@ import (
 
 // disabledClaims returns the claims of a module's own blocks with its variables unknown, for the types
 // of which a default switches one block off. A module that is not deployed must be right for every caller.
-func disabledClaims(d *project.Deployment) []*identity.Claim {
-	if d.Root.Deployed {
-		return nil
-	}
-	var claims []*identity.Claim
-	open := d.Fresh(eval.Options{NoDefaults: true})
-	for _, decl := range disabledPeers(d) {
-		for _, instance := range open.Scope.Group(decl).Instances {
-			if claim, _ := identity.Of(instance); claim != nil {
-				claims = append(claims, claim)
-			}
+func disabledClaims(d *project.Deployment) *identity.Index {
+	var instances []*eval.Instance
+	if !d.Deployed {
+		open := d.Fresh(eval.Options{NoDefaults: true})
+		for _, decl := range disabledPeers(d) {
+			instances = append(instances, open.Scope.Group(decl).Instances...)
 		}
 	}
-	return claims
+	return identity.NewIndex(slices.Values(instances))
 }
 
 // disabledPeers returns the blocks that share their namespace with another, one of which is switched off by a default.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
 // arrivals is the detail of a moved-missing finding: the sources of each destination, both as
@@ -23,7 +24,7 @@ func arrivalsOf(d *project.Deployment, placements []*plan.Placement) arrivals {
 	found := arrivals{}
 	for _, placement := range placements {
 		from, to := placement.MovedCall()
-		shared := plan.SharedModules(from, to)
+		shared := address.SharedModules(from, to)
 		from, to, module := from[shared:], to[shared:], to[:shared].Static()
 		if from.Static().Equal(to.Static()) {
 			continue

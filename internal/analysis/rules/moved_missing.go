@@ -172,7 +172,7 @@ func inBrackets(text string) string {
 // otherParties returns the successor's block and the calls that lead to it, but for the one that is reported.
 func otherParties(placement *plan.Placement, reported source.Range) []Related {
 	var related []Related
-	for i := placement.Successor; i != nil && len(i.Address()) > plan.SharedModules(placement.At, placement.To); i = i.Scope.Call {
+	for i := placement.Successor; i != nil && len(i.Address()) > address.SharedModules(placement.At, placement.To); i = i.Scope.Call {
 		if place := PlaceOf(i); place != reported && !i.Scope.Node.Remote {
 			related = append(related, Related{place, i.Address().String() + " is declared here"})
 		}

@@ -66,13 +66,13 @@ type Collision struct {
 	First, Second address.Address
 }
 
-// maxRivals bounds the claims on one object, none of which coexist, that each further claim is compared with.
+// maxRivals bounds the earlier claims on one object that each further claim is compared with.
 const maxRivals = 64
 
 func runNameCollision(p *Pass) {
 	for _, d := range p.Deployments {
 		before := len(p.Findings)
-		for _, c := range clashes(d, d.Claims()) {
+		for _, c := range clashes(d, identity.IndexOf(d.Deployment)) {
 			p.Report(d, c.finding())
 		}
 		awake := p.Findings[before:]
@@ -94,20 +94,17 @@ type clash struct {
 	others []*identity.Claim
 }
 
-func clashes(d *project.Deployment, claims []*identity.Claim) []*clash {
+func clashes(d *project.Deployment, index *identity.Index) []*clash {
 	var found []*clash
 	byPlaces := map[[2]source.Range]*clash{}
-	rivals := map[uint64][]*identity.Claim{}
-	for _, claim := range claims {
-		object := claim.Object.Hash()
-		at := slices.IndexFunc(rivals[object], func(rival *identity.Claim) bool { return collide(d, rival, claim) })
-		if at < 0 {
-			if len(rivals[object]) < maxRivals {
-				rivals[object] = append(rivals[object], claim)
-			}
+	for _, claim := range index.Claims {
+		rivals := index.On(claim)
+		rivals = rivals[:min(len(rivals), maxRivals)]
+		at := slices.IndexFunc(rivals, func(rival *identity.Claim) bool { return rival == claim || collide(d, rival, claim) })
+		if at < 0 || rivals[at] == claim {
 			continue
 		}
-		first := rivals[object][at]
+		first := rivals[at]
 		places := [2]source.Range{placeOfClaim(first), placeOfClaim(claim)}
 		if byPlaces[places] == nil {
 			byPlaces[places] = &clash{first: first}

@@ -28,19 +28,19 @@ func (b *block) child(step address.Step) *block {
 	return nil
 }
 
-func (b *block) find(a address.Address) (*block, moves.Answer) {
+func (b *block) find(a address.Address) (*block, address.Answer) {
 	for _, step := range a {
 		if b.absent {
-			return nil, moves.Maybe
+			return nil, address.Maybe
 		}
 		if b = b.child(step); b == nil {
-			return nil, moves.No
+			return nil, address.No
 		}
 	}
-	return b, moves.Yes
+	return b, address.Yes
 }
 
-func (b *block) Block(static address.Address) (address.KeyKind, moves.Answer) {
+func (b *block) Block(static address.Address) (address.KeyKind, address.Answer) {
 	found, answer := b.find(static)
 	if found == nil {
 		return address.NoKey, answer
@@ -51,7 +51,7 @@ func (b *block) Block(static address.Address) (address.KeyKind, moves.Answer) {
 func (b *block) Keys(a address.Address) ([]address.Key, bool) {
 	found, answer := b.find(a)
 	if found == nil {
-		return nil, answer == moves.No
+		return nil, answer == address.No
 	}
 	return found.keys, !found.unknown
 }

@@ -24,7 +24,7 @@ func (d *declared) keysOf(block address.Address) []address.Key {
 	if known {
 		return keys
 	}
-	if _, answer := d.config.Block(block.Static()); answer == Yes {
+	if _, answer := d.config.Block(block.Static()); answer == address.Yes {
 		if found, complete := d.config.Keys(block); complete {
 			keys = slices.SortedFunc(slices.Values(found), address.Key.Compare)
 		}
@@ -52,7 +52,7 @@ func (d *declared) instances(static address.Address) []address.Address {
 
 // has reports whether an instance exists, or if whole, a block with any number of instances.
 func (d *declared) has(a address.Address, whole bool) bool {
-	if _, answer := d.config.Block(a.Static()); answer != Yes {
+	if _, answer := d.config.Block(a.Static()); answer != address.Yes {
 		return false
 	}
 	if whole {

@@ -4,30 +4,30 @@ import "github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 
 // impliedKey returns the key that the instance at an address gets without a moved block,
 // because its block gained or lost count. Maybe means that it hangs on an unknown key.
-func (p *Set) impliedKey(instance address.Address) (address.Key, Answer) {
+func (p *Set) impliedKey(instance address.Address) (address.Key, address.Answer) {
 	key := instance.Last().Key
 	if key.Kind == address.StringKey || key.Index > 0 {
-		return key, No
+		return key, address.No
 	}
 	repeat, declared := p.config.Block(instance.Static())
 	next := address.Key{}
 	switch {
-	case declared != Yes:
-		return key, No
+	case declared != address.Yes:
+		return key, address.No
 	case repeat == address.IntKey && key.Kind == address.NoKey:
 		next = address.Index(0)
 	case repeat != address.NoKey || key.Kind == address.NoKey:
-		return key, No
+		return key, address.No
 	}
 	switch named := p.named.holds(instance); {
-	case named == Yes:
-		return key, No
-	case key == anyKey:
-		return key, Maybe
-	case named == Maybe:
-		return next, Maybe
+	case named == address.Yes:
+		return key, address.No
+	case key == address.AnyKey:
+		return key, address.Maybe
+	case named == address.Maybe:
+		return next, address.Maybe
 	}
-	return next, Yes
+	return next, address.Yes
 }
 
 // noteNames records what a move turns the implicit move off for: each resource that it names
@@ -35,7 +35,7 @@ func (p *Set) impliedKey(instance address.Address) (address.Key, Answer) {
 func (p *Set) noteNames(m *statement) {
 	for _, end := range [...]address.Address{m.source, m.target} {
 		if !end.IsModule() {
-			p.named.add(end.WithKey(anyKey), m)
+			p.named.add(end.WithKey(address.AnyKey), m)
 			end = end.Parent()
 		}
 		p.named.add(end, m)
@@ -51,7 +51,7 @@ func (p *Set) start(object address.Address) Outcome {
 	if key != object.Last().Key {
 		object = object.WithKey(key)
 	}
-	return Outcome{Address: object, Unsure: moves == Maybe}
+	return Outcome{Address: object, Unsure: moves == address.Maybe}
 }
 
 // impliedCall returns the implicit move of the module instance that directly holds an object,
@@ -76,7 +76,7 @@ func (p *Set) unsureCall(object address.Address) bool {
 	}
 	path, _ := locate(object)
 	for n := range path {
-		if _, moves := p.impliedKey(path[:n+1]); moves == Maybe {
+		if _, moves := p.impliedKey(path[:n+1]); moves == address.Maybe {
 			return true
 		}
 	}
@@ -87,7 +87,7 @@ func (p *Set) unsureCall(object address.Address) bool {
 func (p *Set) contested(call *statement, declared *declared) bool {
 	found := false
 	p.targets.around(call.To, func(m *statement) {
-		if !m.whole && len(m.target) == len(call.To) && covers(m.target, call.To) == Yes {
+		if !m.whole && len(m.target) == len(call.To) && m.target.Covers(call.To) == address.Yes {
 			found = found || len(m.Module) == 0 || declared.has(call.To[:len(m.Module)], false)
 		}
 	})

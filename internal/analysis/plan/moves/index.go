@@ -24,13 +24,13 @@ func (b *branches[T]) ensure(step address.Step) *T {
 // matching visits the children that a step overlaps.
 func (b branches[T]) matching(step address.Step, visit func(address.Key, *T)) {
 	keys := b[step.Block()]
-	if step.Key == anyKey {
+	if step.Key == address.AnyKey {
 		for key, child := range keys {
 			visit(key, child)
 		}
 		return
 	}
-	for _, key := range [...]address.Key{step.Key, anyKey} {
+	for _, key := range [...]address.Key{step.Key, address.AnyKey} {
 		if child := keys[key]; child != nil {
 			visit(key, child)
 		}
@@ -79,14 +79,14 @@ func (x *index) within(pattern address.Address, visit func(*statement)) {
 }
 
 // holds reports whether some pattern matches the whole of an address.
-func (x *index) holds(a address.Address) Answer {
-	answer := No
+func (x *index) holds(a address.Address) address.Answer {
+	answer := address.No
 	var walk func(node *index, depth int)
 	walk = func(node *index, depth int) {
 		if depth < len(a) {
 			node.children.matching(a[depth], func(_ address.Key, child *index) { walk(child, depth+1) })
-		} else if node.pattern != nil && answer != Yes {
-			if found := covers(node.pattern, a); found != No {
+		} else if node.pattern != nil && answer != address.Yes {
+			if found := node.pattern.Covers(a); found != address.No {
 				answer = found
 			}
 		}

@@ -46,7 +46,7 @@ func (k *keyChecker) check(a applied) {
 	if len(k.kinds[a.statement]) > 0 || k.cyclic[a.statement] || a.to.Last().Mode == address.Data {
 		return
 	}
-	if _, declared := k.config.Block(a.to.Static()); declared == No {
+	if _, declared := k.config.Block(a.to.Static()); declared == address.No {
 		return
 	}
 	if kind, at := k.misfitTarget(a); at != nil {
@@ -63,11 +63,11 @@ func (k *keyChecker) check(a applied) {
 func (k *keyChecker) misfit(a address.Address) (wrong, missing bool) {
 	repeat, declared := k.config.Block(a.Static())
 	kind := a.Last().Key.Kind
-	if declared != Yes || repeat == kind || repeat == address.UnknownKey {
+	if declared != address.Yes || repeat == kind || repeat == address.UnknownKey {
 		return false, false
 	}
 	if k.openTofu && a.IsModule() {
-		if _, implicit := k.impliedKey(a); implicit != No {
+		if _, implicit := k.impliedKey(a); implicit != address.No {
 			return false, false
 		}
 	}
@@ -108,7 +108,7 @@ func (k *keyChecker) misfitSource(a applied) address.Address {
 func (k *keyChecker) carriedOn(a applied, at address.Address) bool {
 	delivered := a.to
 	if a.whole {
-		delivered = a.to.WithKey(anyKey)
+		delivered = a.to.WithKey(address.AnyKey)
 	}
 	carried := false
 	note := func(m *statement) {

@@ -62,7 +62,7 @@ func (p *Set) Follow(object address.Address) address.Address {
 	for rank := 0; ; {
 		next := p.nextMove(object, rank)
 		switch {
-		case call != nil && call.takes(object) == Yes && (next == nil || !call.waitsFor(next)):
+		case call != nil && call.takes(object) == address.Yes && (next == nil || !call.waitsFor(next)):
 			next, call = call, nil
 		case next == nil:
 			return object
@@ -77,7 +77,7 @@ func (p *Set) Follow(object address.Address) address.Address {
 func (p *Set) nextMove(object address.Address, rank int) *statement {
 	var next *statement
 	p.sources.around(object, func(m *statement) {
-		if p.rank[m] >= rank && (next == nil || p.rank[m] < p.rank[next]) && m.takes(object) == Yes {
+		if p.rank[m] >= rank && (next == nil || p.rank[m] < p.rank[next]) && m.takes(object) == address.Yes {
 			next = m
 		}
 	})

@@ -81,7 +81,7 @@ func (m *statement) waitsFor(other *statement) bool {
 
 // continues reports whether m starts where other ends.
 func (m *statement) continues(other *statement) bool {
-	return len(m.source) == len(other.target) && overlap(m.source, other.target) &&
+	return len(m.source) == len(other.target) && m.source.Overlaps(other.target) &&
 		(m.whole == other.whole || m.From.IsModule())
 }
 
@@ -89,7 +89,7 @@ func (m *statement) continues(other *statement) bool {
 func (m *statement) worksIn(outer *statement, container address.Address) bool {
 	inside := func(end address.Address) bool {
 		smaller := len(end) > len(container) || len(end) == len(container) && outer.whole && !m.whole
-		return smaller && overlap(end, container)
+		return smaller && end.Overlaps(container)
 	}
 	return inside(m.source) || inside(m.target)
 }

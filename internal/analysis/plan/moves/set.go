@@ -12,22 +12,12 @@ type Statement struct {
 	From, To address.Address
 }
 
-// Answer is the reply to a question that the files may not settle.
-type Answer uint8
-
-// The possible answers.
-const (
-	No Answer = iota
-	Yes
-	Maybe
-)
-
 // Config is what the configuration of one deployment declares.
 type Config interface {
 	// Block reports whether the resource or module call at an address without keys is
 	// declared, and how it repeats: NoKey, IntKey (count) or StringKey (for_each).
 	// The answer is Maybe inside a module that is not installed or does not parse.
-	Block(static address.Address) (repeat address.KeyKind, declared Answer)
+	Block(static address.Address) (repeat address.KeyKind, declared address.Answer)
 	// Keys returns the instance keys of the block at an address with keys on all steps but
 	// the last. A block that does not repeat has the zero key. Complete is false if there
 	// may be other keys, or if these may not exist.

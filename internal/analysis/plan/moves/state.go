@@ -111,10 +111,10 @@ func (n *module) run(m *statement) {
 func (n *module) moveModule(m *statement, from placed) {
 	takes := m.takes(from.at)
 	var to *module
-	if takes == Yes {
+	if takes == address.Yes {
 		to = n.descend(m.carry(from.at))
 	}
-	if takes == No || to == from.module {
+	if takes == address.No || to == from.module {
 		return
 	}
 	free := to != nil && to.resources == nil
@@ -137,11 +137,11 @@ func (n *module) moveResource(m *statement, holder placed) {
 	var taken []address.Step
 	holder.resources.matching(step, func(key address.Key, objects *occupants) {
 		switch m.takes((*objects)[0].Address) {
-		case Yes:
+		case address.Yes:
 			taken = append(taken, step.WithKey(key))
-		case Maybe:
-			objects.record(m, Maybe, false)
-		case No:
+		case address.Maybe:
+			objects.record(m, address.Maybe, false)
+		case address.No:
 		}
 	})
 	if len(taken) == 0 {
@@ -157,7 +157,7 @@ func (n *module) moveResource(m *statement, holder placed) {
 	free := len(present) == 0 || !m.whole && present[to.Last().Key] == nil
 	for _, source := range taken {
 		objects := *instances[source.Key]
-		objects.record(m, Yes, free)
+		objects.record(m, address.Yes, free)
 		if free {
 			delete(instances, source.Key)
 			*destination.resources.ensure(objects[0].Address.Last()) = objects
@@ -166,10 +166,10 @@ func (n *module) moveResource(m *statement, holder placed) {
 }
 
 // record notes what a move does to objects that it takes, or may take.
-func (objects occupants) record(m *statement, takes Answer, free bool) {
+func (objects occupants) record(m *statement, takes address.Answer, free bool) {
 	for _, o := range objects {
 		switch {
-		case takes == Maybe:
+		case takes == address.Maybe:
 			o.Unsure = true
 		case free:
 			o.Address = m.carry(o.Address)

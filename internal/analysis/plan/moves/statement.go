@@ -2,9 +2,6 @@ package moves
 
 import "github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 
-// anyKey stands for every key in a pattern.
-var anyKey = address.Key{Kind: address.UnknownKey}
-
 // implied is the index of a move that no block states.
 const implied = -1
 
@@ -14,7 +11,7 @@ type statement struct {
 	index int
 	// whole says that neither end has a final key, so all instances move and keep their keys.
 	whole bool
-	// source and target are patterns from the root, with anyKey where every key matches.
+	// source and target are patterns from the root, with address.AnyKey where every key matches.
 	source, target address.Address
 }
 
@@ -28,10 +25,10 @@ func newStatement(index int, s Statement) *statement {
 func (m *statement) pattern(end address.Address) address.Address {
 	pattern := m.Module.Join(end...)
 	for i := range m.Module {
-		pattern[i].Key = anyKey
+		pattern[i].Key = address.AnyKey
 	}
 	if m.whole {
-		pattern[len(pattern)-1].Key = anyKey
+		pattern[len(pattern)-1].Key = address.AnyKey
 	}
 	return pattern
 }
@@ -43,7 +40,7 @@ func (m *statement) rekeysCall() bool {
 
 // takes reports whether the move applies to what is at or under an address.
 // It is Maybe if the move names a key where the address has an unknown one.
-func (m *statement) takes(a address.Address) Answer { return covers(m.source, a) }
+func (m *statement) takes(a address.Address) address.Answer { return m.source.Covers(a) }
 
 // carry returns the new place of an address that the move takes.
 func (m *statement) carry(a address.Address) address.Address {
@@ -52,34 +49,4 @@ func (m *statement) carry(a address.Address) address.Address {
 		moved[len(moved)-1].Key = a[len(m.source)-1].Key
 	}
 	return append(moved, a[len(m.source):]...)
-}
-
-// covers reports whether an address starts with a pattern.
-func covers(pattern, a address.Address) Answer {
-	if len(a) < len(pattern) {
-		return No
-	}
-	answer := Yes
-	for i, step := range pattern {
-		switch {
-		case step.Block() != a[i].Block():
-			return No
-		case step.Key == anyKey || step.Key == a[i].Key:
-		case a[i].Key == anyKey && step.Key.Kind != address.NoKey:
-			answer = Maybe
-		default:
-			return No
-		}
-	}
-	return answer
-}
-
-// overlap reports whether two patterns can agree on all the steps that both have.
-func overlap(a, b address.Address) bool {
-	for i := range min(len(a), len(b)) {
-		if a[i].Block() != b[i].Block() || a[i].Key != b[i].Key && a[i].Key != anyKey && b[i].Key != anyKey {
-			return false
-		}
-	}
-	return true
 }

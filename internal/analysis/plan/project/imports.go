@@ -61,7 +61,7 @@ func ImportTarget(block *config.Block, evaluate func(hclsyntax.Expression) *term
 	}
 	for i := range target {
 		if target[i].Key == address.Named(unknownKey) {
-			target[i].Key = address.Key{Kind: address.UnknownKey}
+			target[i].Key = address.AnyKey
 		}
 	}
 	return target

@@ -31,9 +31,6 @@ type Deployment struct {
 	*eval.Deployment
 	Owner *Root
 
-	claims    []*identity.Claim
-	claimOf   map[*eval.Instance]*identity.Claim
-	instances int
 	moves     *plan.Moves
 	baselines []*plan.Prior
 	// other is set if the user's options leave the deployment out, so that no state is known to be its.
@@ -88,29 +85,16 @@ func (d *Deployment) Vary(options eval.Options) *Deployment {
 }
 
 // Claims returns the claim of each resource instance that has one.
-func (d *Deployment) Claims() []*identity.Claim {
-	if d.claimOf == nil {
-		d.claimOf = map[*eval.Instance]*identity.Claim{}
-		for instance := range d.Resources() {
-			d.instances++
-			if claim, _ := identity.Of(instance); claim != nil {
-				d.claims, d.claimOf[instance] = append(d.claims, claim), claim
-			}
-		}
-	}
-	return d.claims
-}
+func (d *Deployment) Claims() []*identity.Claim { return identity.IndexOf(d.Deployment).Claims }
 
 // Claim returns the claim of one instance, or nil.
 func (d *Deployment) Claim(instance *eval.Instance) *identity.Claim {
-	d.Claims()
-	return d.claimOf[instance]
+	return identity.IndexOf(d.Deployment).ClaimOf(instance)
 }
 
-// InstanceCount returns the number of resource instances.
-func (d *Deployment) InstanceCount() int {
-	d.Claims()
-	return d.instances
+// ClaimsOn returns the claims on the object that an instance claims, its own among them.
+func (d *Deployment) ClaimsOn(instance *eval.Instance) []*identity.Claim {
+	return identity.IndexOf(d.Deployment).On(d.Claim(instance))
 }
 
 // Moves returns the deployment's moved blocks.

@@ -196,15 +196,15 @@ func (r *renaming) checkDistinct(draft *refactor.Draft) error {
 	}
 	block := r.claim.Instance.Address().Static()
 	for _, d := range r.root.Project.With(changes).Load(r.root.Root).Deployments {
-		seen := map[uint64]*identity.Claim{}
 		for _, claim := range d.Claims() {
 			if !claim.Instance.Address().Static().Equal(block) {
 				continue
 			}
-			if other := seen[claim.Object.Hash()]; other != nil && term.Coexist(other.Guard, claim.Guard) {
-				return refactor.Refuse("%s and %s would still claim one object", other.Instance.Address(), claim.Instance.Address())
+			for _, other := range d.ClaimsOn(claim.Instance) {
+				if other != claim && other.Instance.Address().Static().Equal(block) && term.Coexist(other.Guard, claim.Guard) {
+					return refactor.Refuse("%s and %s would still claim one object", claim.Instance.Address(), other.Instance.Address())
+				}
 			}
-			seen[claim.Object.Hash()] = claim
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
@@ -113,20 +112,13 @@ func (h forgetting) checkSuccessors() (sameKeys bool, err error) {
 
 // successorsIn returns, for each instance of the dropped block, the instance that goes on managing its object.
 func (h forgetting) successorsIn(d *project.Deployment) (map[*eval.Instance]*eval.Instance, error) {
-	candidates := map[uint64][]*identity.Claim{}
-	for _, claim := range d.Claims() {
-		if h.kept.declares(claim.Instance) {
-			candidates[claim.Object.Hash()] = append(candidates[claim.Object.Hash()], claim)
-		}
-	}
 	successors := map[*eval.Instance]*eval.Instance{}
 	for _, scope := range d.ScopesOf(h.dropped.node.Module.Dir) {
 		for _, instance := range scope.Group(scope.Module.Decl(h.dropped.Step)).Instances {
-			if claim := d.Claim(instance); claim != nil {
-				for _, successor := range candidates[claim.Object.Hash()] {
-					if term.Implies(instance.Guard, successor.Guard) && (successors[instance] == nil || successor.Instance.Key == instance.Key) {
-						successors[instance] = successor.Instance
-					}
+			for _, claim := range d.ClaimsOn(instance) {
+				other := claim.Instance
+				if h.kept.declares(other) && term.Implies(instance.Guard, claim.Guard) && (successors[instance] == nil || other.Key == instance.Key) {
+					successors[instance] = other
 				}
 			}
 			if successors[instance] == nil {

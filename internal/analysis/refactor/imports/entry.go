@@ -35,7 +35,7 @@ func instancesAt(scope *eval.Scope, pattern address.Address) []*eval.Instance {
 	group := scope.Group(scope.Module.Decl(pattern[0]))
 	candidates := group.Instances
 	if key := pattern[0].Key; key.Kind == address.IntKey || key.Kind == address.StringKey {
-		candidates = slices.DeleteFunc([]*eval.Instance{group.Instance(key), group.Instance(address.Key{Kind: address.UnknownKey})},
+		candidates = slices.DeleteFunc([]*eval.Instance{group.Instance(key), group.Instance(address.AnyKey)},
 			func(instance *eval.Instance) bool { return instance == nil })
 	}
 	if len(pattern) == 1 {
@@ -57,13 +57,6 @@ func narrowed(at, pattern address.Address) address.Address {
 		}
 	}
 	return at
-}
-
-// overlap reports whether two addresses may be the same instance.
-func overlap(a, b address.Address) bool {
-	return slices.EqualFunc(a, b, func(x, y address.Step) bool {
-		return x.Block() == y.Block() && (x.Key == y.Key || x.Key.Kind == address.UnknownKey || y.Key.Kind == address.UnknownKey)
-	})
 }
 
 // newEntry returns the entry of an instance at an address that may know more keys than the instance.

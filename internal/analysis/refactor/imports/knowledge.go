@@ -19,7 +19,6 @@ type knowledge struct {
 	stored map[*project.Deployment]map[string]plan.Object
 	// imported holds the imports, old and new, by their targets without keys.
 	imported map[string][]existing
-	rivals   map[*project.Deployment]map[uint64][]*eval.Instance
 }
 
 // existing is an import. Where is empty for a new one.
@@ -31,7 +30,7 @@ type existing struct {
 }
 
 func newKnowledge(root *project.Root) *knowledge {
-	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]plan.Object{}, map[string][]existing{}, map[*project.Deployment]map[uint64][]*eval.Instance{}}
+	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]plan.Object{}, map[string][]existing{}}
 	for _, d := range k.all {
 		k.stored[d] = d.Stored()
 		for _, one := range d.Imports() {
@@ -95,9 +94,9 @@ func (k *knowledge) settled(at address.Address) string {
 		return "it is in the state already"
 	}
 	for _, one := range k.imported[at.Static().String()] {
-		if one.where == "" && overlap(one.to, at) {
+		if one.where == "" && one.to.MayBe(at) {
 			return "it is named twice"
-		} else if overlap(one.to, at) {
+		} else if one.to.MayBe(at) {
 			return "it has an import block already, at " + one.where
 		}
 	}
@@ -107,7 +106,7 @@ func (k *knowledge) settled(at address.Address) string {
 // available reports whether a plan knows the attributes of an instance, because it is in the state or is imported.
 func (k *knowledge) available(instance *eval.Instance) bool {
 	return !slices.ContainsFunc(k.addresses(instance.Address()), func(at address.Address) bool {
-		return !k.inState(at) && !slices.ContainsFunc(k.imported[at.Static().String()], func(one existing) bool { return one.certain && overlap(one.to, at) })
+		return !k.inState(at) && !slices.ContainsFunc(k.imported[at.Static().String()], func(one existing) bool { return one.certain && one.to.MayBe(at) })
 	})
 }
 
@@ -116,14 +115,10 @@ func (k *knowledge) available(instance *eval.Instance) bool {
 func (k *knowledge) checkSoleOwner(at address.Address, alongside []address.Address) error {
 	for _, d := range k.Deployments {
 		for _, instance := range instancesAt(d.Scope, at) {
-			claim := d.Claim(instance)
-			if claim == nil {
-				continue
-			}
-			for _, rival := range k.claimants(d)[claim.Object.Hash()] {
-				other := rival.Address()
+			for _, claim := range d.ClaimsOn(instance) {
+				rival, other := claim.Instance, claim.Instance.Address()
 				if rival != instance && term.Coexist(rival.Guard, instance.Guard) &&
-					(overlap(other, at) || k.settled(other) != "" || slices.ContainsFunc(alongside, other.Equal)) {
+					(other.MayBe(at) || k.settled(other) != "" || slices.ContainsFunc(alongside, other.Equal)) {
 					return refactor.Refuse("%s claims the same object as %s, and one object must not have two addresses", instance.Address(), other)
 				}
 			}
@@ -133,16 +128,6 @@ func (k *knowledge) checkSoleOwner(at address.Address, alongside []address.Addre
 		}
 	}
 	return nil
-}
-
-func (k *knowledge) claimants(d *project.Deployment) map[uint64][]*eval.Instance {
-	if k.rivals[d] == nil {
-		k.rivals[d] = map[uint64][]*eval.Instance{}
-		for _, claim := range d.Claims() {
-			k.rivals[d][claim.Object.Hash()] = append(k.rivals[d][claim.Object.Hash()], claim.Instance)
-		}
-	}
-	return k.rivals[d]
 }
 
 // orphan returns an address that is no longer declared, at which the state holds an instance's object.

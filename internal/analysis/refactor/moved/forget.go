@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
@@ -37,8 +36,8 @@ func FixSharedObject(p *project.Project, finding rules.Finding) []refactor.Actio
 
 // forget names the deleted block in the innermost module where that forgets nothing that is meant to be destroyed.
 func (f *forgetter) forget(w *world, placement *plan.Placement) error {
-	if plan.Declares(w.Deployment.Deployment, placement.At) == moves.No {
-		for depth := plan.SharedModules(placement.At, placement.SharedWith.Address()); depth >= 0; depth-- {
+	if plan.Declares(w.Deployment.Deployment, placement.At) == address.No {
+		for depth := address.SharedModules(placement.At, placement.SharedWith.Address()); depth >= 0; depth-- {
 			node, block := w.Top.Find(placement.At[:depth]), placement.At[depth:].Static()
 			if name := [2]string{node.Module.Dir, block.String()}; f.done[name] {
 				return nil

@@ -184,7 +184,7 @@ func (r repair) rekey() []refactor.Action {
 
 // holdsKeys reports whether a baseline has instances with keys at the source.
 func (r repair) holdsKeys() bool {
-	return r.holds(r.problem.From.WithKey(address.Key{Kind: address.UnknownKey}), false)
+	return r.holds(r.problem.From.WithKey(address.AnyKey), false)
 }
 
 // otherKind returns ["80"] for [80], and the reverse. Other keys stay as they are.

@@ -106,7 +106,7 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 						continue
 					}
 					together = true
-					if !m.blocks[0].whole() || plan.KeysFit(h.key, other.key) || h.key.Kind != other.key.Kind {
+					if !m.blocks[0].whole() || h.key.MayBe(other.key) || h.key.Kind != other.key.Kind {
 						return nil, false, refactor.Refuse("in %s, %s holds both %s and %s, and a chain would destroy one of them. "+
 							"Give each a key of its own in %s, or forget one with a removed block", w.Label(), w.baseline.Label, other.at, h.at, destination)
 					}
@@ -147,7 +147,7 @@ func takes(end, at address.Address, whole bool) bool {
 	if whole && len(at) >= len(end) {
 		end = end.WithKey(at[len(end)-1].Key)
 	}
-	return plan.Under(at, end)
+	return at.MayBeWithin(end)
 }
 
 func (m *merger) writeKeys(keys []map[address.Key]bool) error {

@@ -112,14 +112,14 @@ func targetsOf(worlds []*world, finding rules.Finding) []target {
 	// Of several sources, the last by name is linked first, and so wins, as the finding says.
 	slices.SortStableFunc(targets, func(a, b target) int {
 		x, y := a.placement(), b.placement()
-		return cmp.Or(plan.SharedEnd(y.At, y.To)-plan.SharedEnd(x.At, x.To), within(x.To, x.At).Compare(within(y.To, y.At)),
+		return cmp.Or(address.SharedEnd(y.At, y.To)-address.SharedEnd(x.At, x.To), within(x.To, x.At).Compare(within(y.To, y.At)),
 			cmp.Compare(within(y.At, y.To).String(), within(x.At, x.To).String()))
 	})
 	return targets
 }
 
 // within returns an address as written in the innermost module that also holds the other.
-func within(at, other address.Address) address.Address { return at[plan.SharedModules(at, other):] }
+func within(at, other address.Address) address.Address { return at[address.SharedModules(at, other):] }
 
 // neverTogether reports whether a committed version of a module has both ends of a moved block under conditions
 // that exclude each other, or as two names of one object.

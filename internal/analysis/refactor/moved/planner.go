@@ -36,7 +36,7 @@ func (p *planner) where(t target) address.Address { return p.at[t.world][t.index
 
 func (p *planner) reach(targets []target) error {
 	for {
-		targets = slices.DeleteFunc(targets, func(t target) bool { return plan.Fits(p.where(t), t.placement().To) })
+		targets = slices.DeleteFunc(targets, func(t target) bool { return p.where(t).MayBe(t.placement().To) })
 		if len(targets) == 0 {
 			return nil
 		}
@@ -81,8 +81,8 @@ type shape struct {
 
 func shapesOf(from, to address.Address) []shape {
 	var shapes []shape
-	for depth := plan.SharedModules(from, to); depth >= 0; depth-- {
-		for tail := min(plan.SharedEnd(from, to), min(len(from), len(to))-depth-1); tail >= 0; tail-- {
+	for depth := address.SharedModules(from, to); depth >= 0; depth-- {
+		for tail := min(address.SharedEnd(from, to), min(len(from), len(to))-depth-1); tail >= 0; tail-- {
 			shapes = append(shapes, shape{depth, tail, true}, shape{depth, tail, false})
 		}
 	}
@@ -92,13 +92,13 @@ func shapesOf(from, to address.Address) []shape {
 // blockOf returns the moved block of a shape that takes a target to its successor, if there is one.
 func (p *planner) blockOf(t target, s shape) (movedBlock, bool) {
 	from, to := p.where(t), t.placement().To
-	if plan.SharedModules(from, to) < s.depth || plan.SharedEnd(from, to) < s.tail {
+	if address.SharedModules(from, to) < s.depth || address.SharedEnd(from, to) < s.tail {
 		return movedBlock{}, false
 	}
 	node := t.world.Top.Find(to[:s.depth])
 	from, to = from[s.depth:len(from)-s.tail], to[s.depth:len(to)-s.tail]
 	if s.whole {
-		if !plan.KeysFit(from.Last().Key, to.Last().Key) {
+		if !from.Last().Key.MayBe(to.Last().Key) {
 			return movedBlock{}, false
 		}
 		from, to = from.WithKey(address.Key{}), to.WithKey(address.Key{})
@@ -151,7 +151,7 @@ func (p *planner) try(targets []target, s shape) (reason string) {
 			return "in " + w.Label() + ", " + reason
 		}
 	}
-	if first := targets[0]; !plan.Fits(at[first.world][first.index], first.placement().To) {
+	if first := targets[0]; !at[first.world][first.index].MayBe(first.placement().To) {
 		return "the moved blocks that are there would lead it to " + at[first.world][first.index].String()
 	}
 	p.blocks, p.at = blocks, at

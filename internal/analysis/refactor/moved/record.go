@@ -86,7 +86,7 @@ func (m *merger) checkDestination() error {
 		d := w.Deployment.Deployment
 		for node := range w.Top.All() {
 			keyless := last.whole() || len(w.ScopesOf(node.Module.Dir)) == 0
-			declared = declared || (node.Module.Dir == last.module.Dir && keyless && plan.Declares(d, node.Path.Join(last.to...)) != moves.No)
+			declared = declared || (node.Module.Dir == last.module.Dir && keyless && plan.Declares(d, node.Path.Join(last.to...)) != address.No)
 		}
 		for _, scope := range w.ScopesOf(last.module.Dir) {
 			at := scope.Address().Join(last.to...)

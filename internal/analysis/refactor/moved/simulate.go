@@ -78,9 +78,9 @@ func (w *world) mayLand(placement *plan.Placement, from, to address.Address, s s
 	case placement.Successor == nil:
 		// It is destroyed either way, unless a block that is renamed as a whole still has its key.
 		return !live || (s.whole && s.tail == 0 && !wanted[to.String()])
-	case plan.Fits(to, placement.To):
+	case to.MayBe(placement.To):
 		return true
 	}
 	// It has come along with its module, within which a further moved block takes it on.
-	return !live && s.tail > 0 && plan.SharedModules(to, placement.To) > plan.SharedModules(from, placement.To)
+	return !live && s.tail > 0 && address.SharedModules(to, placement.To) > address.SharedModules(from, placement.To)
 }

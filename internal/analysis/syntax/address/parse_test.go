@@ -59,7 +59,7 @@ func TestIndicesSortAsNumbers(t *testing.T) {
 
 func TestDerivedAddressesLeaveTheOriginal(t *testing.T) {
 	original := parse(t, "module.m[0].a.b[1]")
-	derived := []address.Address{original.Static(), original.WithKey(address.Key{Kind: address.UnknownKey}), original.Parent().Join(address.Call("n")), original}
+	derived := []address.Address{original.Static(), original.WithKey(address.AnyKey), original.Parent().Join(address.Call("n")), original}
 	for i, want := range []string{"module.m.a.b", "module.m[0].a.b[*]", "module.m[0].module.n", "module.m[0].a.b[1]"} {
 		if derived[i].String() != want {
 			t.Errorf("got %s, want %s", derived[i], want)
