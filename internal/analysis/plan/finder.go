@@ -11,6 +11,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gitrepo"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
@@ -153,6 +154,8 @@ type Old struct {
 	// Config is the current one if the root is unchanged.
 	Config    *eval.Config
 	Unchanged bool
+	// Gaps are what could not be read of the root's modules.
+	Gaps []gap.Gap
 }
 
 // Load returns the root in each revision that has it. Reads must hold all that its results rest on.
@@ -165,17 +168,28 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 	}
 	for _, revision := range revisions {
 		if revision.Matches(current.Tree, dirs, reads) {
-			found = append(found, Old{revision, current, true})
+			found = append(found, Old{revision, current, true, nil})
 		} else if old := eval.Load(revision.Tree, loader, current.Types, current.Root); len(old.Top.Module.Files) > 0 {
-			found = append(found, Old{revision, old, false})
+			found = append(found, Old{revision, old, false, revisionGaps(revision, old.Gaps())})
 		}
 	}
 	return found
 }
 
+// revisionGaps returns those of an old root's gaps that are the revision's own.
+func revisionGaps(revision *revision.Revision, gaps []gap.Gap) []gap.Gap {
+	var own []gap.Gap
+	for _, g := range gaps {
+		if g.Kind == gap.Unreadable {
+			own = append(own, gap.New(gap.UnreadableRevision, g.Path, "%s cannot be read as %s has it. Name what was applied last with --base or --state.", revision.Tree.Rel(g.Path), revision.Label))
+		}
+	}
+	return own
+}
+
 // Prior returns the old root as the baseline of one of its deployments.
 func (o Old) Prior(spec layout.Deployment) *Prior {
-	return &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, spec: spec, revision: o.Revision}
+	return &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, Gaps: o.Gaps, spec: spec, revision: o.Revision}
 }
 
 // AsItStands returns the baseline that takes a deployment's files as applied.

@@ -7,6 +7,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/state"
@@ -34,6 +35,8 @@ type Prior struct {
 	State *state.State
 	// Config is the old configuration, and nil if Kind is State.
 	Config *eval.Config
+	// Gaps are what could not be read of it, and the doubts whether it is what was applied last.
+	Gaps []gap.Gap
 
 	spec       layout.Deployment
 	placements []*Placement

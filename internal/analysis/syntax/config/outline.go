@@ -20,6 +20,8 @@ type Outline struct {
 	// LocalSources are the sources of the calls of local modules.
 	LocalSources []string
 	Variables    []string
+	// Unread are the files in which a call may have been lost.
+	Unread []Unread
 }
 
 // remoteSource matches the literal source of a module that is not local, in a formatted block.
@@ -38,6 +40,7 @@ func ReadOutline(tree *source.Tree, dir string, openTofu bool) Outline {
 		outline.Manages, outline.HasBackend = outline.Manages || part.Manages, outline.HasBackend || part.HasBackend
 		outline.LocalSources = append(outline.LocalSources, part.LocalSources...)
 		outline.Variables = append(outline.Variables, part.Variables...)
+		outline.Unread = append(outline.Unread, part.Unread...)
 	}
 	return outline
 }
@@ -60,6 +63,11 @@ func outlineOfFile(src *source.File) *Outline {
 func (o *Outline) add(module *Module) (complete bool) {
 	o.HasBackend, complete = module.Backend() != nil, true
 	o.Variables = slices.AppendSeq(o.Variables, maps.Keys(module.Variables))
+	for _, file := range module.Files {
+		if len(file.Problems) > 0 {
+			o.Unread = append(o.Unread, UnreadOf(file))
+		}
+	}
 	for _, decl := range module.Decls {
 		o.Manages = o.Manages || decl.Step.Mode == address.Managed || decl.Step.Mode == address.Module
 		if decl.Step.Mode != address.Module || decl.Attr("source") == nil {
@@ -76,6 +84,10 @@ func (o *Outline) add(module *Module) (complete bool) {
 // skim takes what it can from the text of an item, and reports whether the item must be parsed.
 func (o *Outline) skim(text string) bool {
 	switch {
+	case strings.Contains(text[1:], `module "`):
+		// A block that is not closed, or a conflict marker, may have swallowed a call.
+		o.Manages = o.Manages || strings.HasPrefix(text, "resource")
+		return true
 	case strings.HasPrefix(text, "resource"):
 		o.Manages = true
 	case strings.HasPrefix(text, "variable"):

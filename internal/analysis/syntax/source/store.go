@@ -94,3 +94,11 @@ func (Disk) ReadFile(path string) (string, error) {
 
 // ReadLink implements Store.
 func (Disk) ReadLink(path string) (string, error) { return os.Readlink(path) }
+
+// Cause strips the system call and the absolute path from a file error.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

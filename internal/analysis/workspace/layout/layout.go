@@ -54,6 +54,8 @@ type Root struct {
 	Dir string
 	// Deployed is set if it has a backend, a state, a unit or a stated deployment. Otherwise its defaults are placeholders.
 	Deployed bool
+	// Library is set if it only stands in for its callers, and has no state of its own.
+	Library bool
 	// Example is set for examples, tests and wrappers.
 	Example bool
 	// Idle is set if it has no resources or module calls, so that only its syntax matters.
@@ -168,6 +170,7 @@ func build(tree *source.Tree, options Options, dirs map[string]*directory, walke
 	environments := l.environments(sorted)
 	for dir, root := range l.roots {
 		root.Deployments, root.Others = choose(tree, dir, l.found(dir, environments[dir]), options)
+		root.Library = !root.Deployed && !dirs[dir].applied && len(environments[dir]) == 0 && len(l.RootsOf(dir)) > 1
 	}
 	return l
 }

@@ -2,6 +2,8 @@ package layout
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
 // directory is what one directory adds to the layout.
@@ -26,15 +29,18 @@ type directory struct {
 	isUnit     bool
 	// unitSource is empty unless the unit's source is local.
 	unitSource string
+	// applied is set if it has files that only an apply of this very directory reads.
+	applied bool
+	unread  []unread
 }
 
-// narrowed returns the directory without the variables that no named var file sets.
+// narrowed returns the directory without what cannot change the layout, such as variables that no named var file sets.
 func (d *directory) narrowed(named map[string]bool) *directory {
 	if d == nil {
 		return nil
 	}
 	narrow := *d
-	narrow.variables = nil
+	narrow.variables, narrow.unread = nil, nil
 	for _, name := range d.variables {
 		if named[name] {
 			narrow.variables = append(narrow.variables, name)
@@ -113,14 +119,18 @@ func isSkipped(rel string) bool {
 
 // readDirectory returns nil for a directory that has no configuration, var file or unit.
 func readDirectory(tree *source.Tree, dir string, options Options) *directory {
-	entries, _ := tree.Dir(dir)
+	entries, err := tree.Dir(dir)
 	info := &directory{}
+	if errors.Is(err, fs.ErrPermission) {
+		info.unread = []unread{{gap.OfError(tree, dir, err), []string{config.AnyText}}}
+	}
 	for _, entry := range entries {
 		if entry.Kind == source.Directory {
 			continue
 		}
 		isConfig := config.IsConfig(entry.Name)
 		info.hasConfig, info.isUnit = info.hasConfig || isConfig, info.isUnit || entry.Name == UnitFile
+		info.applied = info.applied || config.IsAutoVarFile(entry.Name) || filepath.Ext(entry.Name) == ".tfbackend"
 		if entry.Kind == source.Link && (isConfig || config.IsVarFile(entry.Name)) {
 			info.links = append(info.links, tree.Resolve(filepath.Join(dir, entry.Name)))
 		}
@@ -130,7 +140,7 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 	}
 	info.varFiles = namedVarFiles(tree, dir, entries, info.hasConfig)
 	if !info.hasConfig {
-		if len(info.varFiles) == 0 && !info.isUnit {
+		if len(info.varFiles) == 0 && !info.isUnit && len(info.unread) == 0 {
 			return nil
 		}
 		return info
@@ -145,6 +155,9 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 		if tree.Resolve(written) != written {
 			info.links = append(info.links, written)
 		}
+	}
+	for _, file := range outline.Unread {
+		info.unread = append(info.unread, unread{gap.OfProblem(tree, file.Problem), targetsOf(tree, dir, file.Sources)})
 	}
 	slices.Sort(info.calls)
 	info.calls = slices.Compact(info.calls)

@@ -1,0 +1,90 @@
+// Package gap describes what could not be read, so that it is never taken as absent.
+package gap
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// Kind says what is lacking. Its text is part of the JSON report.
+type Kind string
+
+// The kinds of gap.
+const (
+	// Unreadable is a file or directory that cannot be opened, or does not parse.
+	Unreadable Kind = "unreadable"
+	// NotCheckedOut is a directory that git tracks, but that is outside a sparse checkout or in a submodule that is not there.
+	NotCheckedOut Kind = "not-checked-out"
+	// NotInstalled is a call of a module whose code is not on disk.
+	NotInstalled Kind = "module-not-installed"
+	// UnknownSource is a call, or a Terragrunt unit, whose source cannot be worked out.
+	UnknownSource Kind = "unknown-source"
+	// Environment is a value that only the environment gives, so that another run may have had another.
+	Environment Kind = "environment"
+	// UnusedState is a state that is empty, too large or damaged, or that may belong to another deployment.
+	UnusedState Kind = "state-not-used"
+	// UnreadableRevision is a part of a baseline revision that git lacks, or that does not parse.
+	UnreadableRevision Kind = "revision-unreadable"
+	// UnknownRevision is a doubt about which revision was applied last.
+	UnknownRevision Kind = "revision-unknown"
+)
+
+// Gap is one thing that could not be read.
+type Gap struct {
+	Kind Kind
+	// Path is the absolute path of a file or directory. It is empty for a gap of the whole repository.
+	Path string
+	// Line counts from 1, and is 0 for a whole file or directory.
+	Line int
+	// Message stands alone: in full sentences it names the place, the cause and what to do. It quotes no value.
+	Message string
+}
+
+// New returns a gap at a whole file or directory.
+func New(kind Kind, path, format string, args ...any) Gap {
+	return Gap{Kind: kind, Path: path, Message: fmt.Sprintf(format, args...)}
+}
+
+// At returns a gap at a place in a file.
+func At(kind Kind, place source.Range, format string, args ...any) Gap {
+	return Gap{kind, place.File.Path, place.Line(), fmt.Sprintf(format, args...)}
+}
+
+// OfProblem returns the gap that a problem leaves in its file.
+func OfProblem(tree *source.Tree, problem config.Problem) Gap {
+	switch place := problem.Range; {
+	case place.File.Err != nil:
+		return OfError(tree, place.File.Path, place.File.Err)
+	case problem.Kind == config.Limit:
+		return At(Unreadable, place, "%s is not read, as it passes a limit. Split it.", tree.Where(place))
+	default:
+		return At(Unreadable, place, "%s cannot be read, as it has a syntax error. Mend it.", tree.Where(place))
+	}
+}
+
+// OfError returns the gap of a file or directory that cannot be opened.
+func OfError(tree *source.Tree, path string, err error) Gap {
+	return New(Unreadable, path, "%s cannot be read: %v. Make it readable.", tree.Rel(path), source.Cause(err))
+}
+
+// OfFiles returns a gap for each file that did not load whole.
+func OfFiles(tree *source.Tree, files []*config.File) []Gap {
+	var gaps []Gap
+	for _, file := range files {
+		if len(file.Problems) > 0 {
+			gaps = append(gaps, OfProblem(tree, file.Problems[0]))
+		}
+	}
+	return gaps
+}
+
+// Sorted returns the gaps by kind and place, each once.
+func Sorted(gaps []Gap) []Gap {
+	return slices.Compact(slices.SortedFunc(slices.Values(gaps), func(a, b Gap) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	}))
+}
