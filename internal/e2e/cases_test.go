@@ -11,12 +11,18 @@ import (
 
 	// The executable is built from this package, so a change to it must invalidate cached results.
 	_ "github.com/tfls-ext/tfls-ext/internal/cli"
+	"github.com/tfls-ext/tfls-ext/internal/testtool"
 )
 
 var onlyTofu = flag.Bool("tofu", false, "run every case with OpenTofu alone")
 
 // repository is the top directory of the project.
 const repository = "../.."
+
+func TestMain(m *testing.M) {
+	testtool.UnsetTerraformEnv()
+	m.Run()
+}
 
 func TestCases(t *testing.T) {
 	t.Parallel()

@@ -28,7 +28,7 @@ func (s *sandbox) runner(dir string) *testtool.Runner {
 // startAWS starts a mock that later plans and applies use.
 func (s *sandbox) startAWS() {
 	testtool.NeedProvider(s.t, "aws")
-	s.endpoint = testtool.Moto(s.t)
+	s.env["AWS_ENDPOINT_URL"] = testtool.Moto(s.t)
 }
 
 // ship brings the copy up to date. What the engine wrote there stays, unless the workspace has changed it.
@@ -62,8 +62,8 @@ func (s *sandbox) inRoot(root string, command func(*testtool.Runner) error) erro
 		runner = s.runner(filepath.Join(s.deploy, root))
 		s.runners[root] = runner
 	}
-	if s.endpoint != "" {
-		runner.Setenv("AWS_ENDPOINT_URL", s.endpoint)
+	for name, value := range s.env {
+		runner.Setenv(name, value)
 	}
 	if initialized {
 		if err := command(runner); err == nil || !asksForInit.MatchString(err.Error()) {

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// mark is a `# want: RULE` comment, with the lines of the block that it heads.
+// mark is a `# want: SEVERITY RULE` comment, with the lines of the block that it heads.
 type mark struct {
-	rule, file  string
-	first, last int
+	severity, rule, file string
+	first, last          int
 }
 
-var markPattern = regexp.MustCompile(`# want: ([a-z-]+)`)
+var markPattern = regexp.MustCompile(`# want:(?: (error|warning) ([a-z-]+))?`)
 
 func (s *sandbox) marks() []mark {
 	var marks []mark
@@ -24,7 +24,10 @@ func (s *sandbox) marks() []mark {
 		lines := strings.Split(text, "\n")
 		for i, line := range lines {
 			for _, match := range markPattern.FindAllStringSubmatch(line, -1) {
-				marks = append(marks, mark{match[1], name, i + 1, i + blockLength(lines[i:])})
+				if match[1] == "" {
+					s.t.Fatalf("%s:%d: a mark reads `# want: error RULE` or `# want: warning RULE`", name, i+1)
+				}
+				marks = append(marks, mark{match[1], match[2], name, i + 1, i + blockLength(lines[i:])})
 			}
 		}
 	}
@@ -43,7 +46,7 @@ func blockLength(lines []string) int {
 }
 
 func (m mark) isMetBy(f finding) bool {
-	return m.rule == f.Rule && slices.ContainsFunc(append([]place{f.place}, f.Related...), func(p place) bool {
+	return m.rule == f.Rule && m.severity == f.Severity && slices.ContainsFunc(append([]place{f.place}, f.Related...), func(p place) bool {
 		return p.File == m.file && m.first <= p.Range.Start.Line && p.Range.Start.Line <= m.last
 	})
 }
@@ -52,12 +55,12 @@ func (m mark) isMetBy(f finding) bool {
 func (s *sandbox) expect(marks []mark, findings []finding) {
 	for _, f := range findings {
 		if !slices.ContainsFunc(marks, func(m mark) bool { return m.isMetBy(f) }) {
-			s.t.Errorf("unwanted %s at %s:%d: %s", f.Rule, f.File, f.Range.Start.Line, f.Message)
+			s.t.Errorf("unwanted %s %s at %s:%d: %s", f.Severity, f.Rule, f.File, f.Range.Start.Line, f.Message)
 		}
 	}
 	for _, m := range marks {
 		if !slices.ContainsFunc(findings, m.isMetBy) {
-			s.t.Errorf("missed %s at %s:%d", m.rule, m.file, m.first)
+			s.t.Errorf("missed %s %s at %s:%d", m.severity, m.rule, m.file, m.first)
 		}
 	}
 	if s.t.Failed() {

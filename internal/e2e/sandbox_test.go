@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -23,8 +25,8 @@ type sandbox struct {
 	t            testing.TB
 	work, deploy string
 	engine       engine
-	// endpoint is the address of the AWS mock, once it runs.
-	endpoint string
+	// env holds the variables that the product and the engine get, beside those of the test.
+	env map[string]string
 	// shipped holds the files last copied, and runners the roots that have had an init.
 	shipped map[string]string
 	runners map[string]*testtool.Runner
@@ -36,7 +38,7 @@ func newSandbox(t testing.TB, engine engine) *sandbox {
 	must(t, err)
 	s := &sandbox{
 		t: t, engine: engine, work: filepath.Join(dir, "my infra"), deploy: filepath.Join(dir, "deploy"),
-		runners: map[string]*testtool.Runner{},
+		env: map[string]string{}, runners: map[string]*testtool.Runner{},
 	}
 	must(t, os.Mkdir(s.work, 0o755))
 	return s
@@ -96,12 +98,32 @@ type outcome struct {
 	stdout, stderr string
 }
 
+// command returns a run of the product in the workspace.
+func (s *sandbox) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, testtool.Binary(s.t), args...)
+	cmd.Dir, cmd.Env = s.work, os.Environ()
+	for name, value := range s.env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	return cmd
+}
+
+// server starts the executable as a language server.
+func (s *sandbox) server(flags ...string) func(context.Context, io.Reader, io.Writer) error {
+	testtool.Binary(s.t) // a failed build must end the test from its own goroutine
+	return func(ctx context.Context, in io.Reader, out io.Writer) error {
+		cmd := s.command(ctx, append([]string{"serve"}, flags...)...)
+		cmd.Stdin, cmd.Stdout = in, out
+		return cmd.Run()
+	}
+}
+
 // cli runs the product in the workspace. A crash, even one that it recovers from, fails the test.
 func (s *sandbox) cli(args ...string) outcome {
 	s.t.Helper()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(s.t.Context(), testtool.Binary(s.t), args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = s.work, &stdout, &stderr
+	cmd := s.command(s.t.Context(), args...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
 		must(s.t, err)
 	}
@@ -117,6 +139,20 @@ func (s *sandbox) run(args ...string) {
 	if got := s.cli(args...); got.status != 0 {
 		s.t.Fatalf("exit status %d:\n%s", got.status, got.stderr)
 	}
+}
+
+// attempt runs a command that edits. It must succeed, or else refuse and change no file.
+func (s *sandbox) attempt(args ...string) outcome {
+	s.t.Helper()
+	before := s.files()
+	got := s.cli(args...)
+	if got.status > 1 || got.status < 0 {
+		s.t.Fatalf("exit status %d:\n%s", got.status, got.stderr)
+	}
+	if got.status == 1 && !maps.Equal(before, s.files()) {
+		s.t.Fatalf("files changed in spite of the refusal:\n%s", got.stderr)
+	}
+	return got
 }
 
 type place struct {

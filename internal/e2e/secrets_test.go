@@ -1,19 +1,15 @@
 package e2e
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/tfls-ext/tfls-ext/internal/lsp/lsptest"
-	"github.com/tfls-ext/tfls-ext/internal/testtool"
 )
 
 const planted = "pl4nted"
@@ -110,12 +106,7 @@ func commandOutput(s *sandbox) map[string]string {
 
 func editorOutput(s *sandbox) map[string]string {
 	seen, path, logPath := map[string]string{}, s.path("main.tf"), filepath.Join(s.t.TempDir(), "log")
-	binary := testtool.Binary(s.t)
-	client := lsptest.Start(s.t, lsptest.Options{Folders: []string{s.work}, Serve: func(ctx context.Context, in io.Reader, out io.Writer) error {
-		server := exec.CommandContext(ctx, binary, "serve", "--log-file", logPath)
-		server.Stdin, server.Stdout = in, out
-		return server.Run()
-	}})
+	client := lsptest.Start(s.t, lsptest.Options{Folders: []string{s.work}, Serve: s.server("--log-file", logPath)})
 	client.Open(path)
 	client.Diagnostics(path)
 	for _, text := range []string{"local.secret", "local.outside", "local.linked", "var.token", "var.tokens", `"aws_sqs_queue"`, `"aws_sns_topic"`, `"aws_iam_user"`, `"aws_ssm_parameter"`, `"aws_db_instance"`} {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/lsp/lsptest"
@@ -33,6 +34,7 @@ var verbs = map[string]verb{
 	"says":      {1, many, (*player).says},
 	"run":       {1, many, func(p *player, args []string) { p.run(args...) }},
 	"unchanged": {1, many, func(p *player, args []string) { p.keepingFiles(func() { p.run(args...) }) }},
+	"try":       {1, many, func(p *player, args []string) { p.attempt(args...) }},
 	"refuse":    {2, many, (*player).refuse},
 	"prints":    {2, many, func(p *player, args []string) { p.wantMatch(true, args[0], p.printed(args[1:])) }},
 	"hides":     {2, many, func(p *player, args []string) { p.wantMatch(false, args[0], p.printed(args[1:])) }},
@@ -44,12 +46,13 @@ var verbs = map[string]verb{
 
 	"only":       {1, 1, func(*player, []string) {}}, // enginesFor has read it
 	"aws":        {0, 0, func(p *player, _ []string) { p.startAWS() }},
-	"apply":      {0, many, func(p *player, args []string) { must(p.t, p.try("apply", args)) }},
+	"apply":      {0, many, func(p *player, args []string) { must(p.t, p.deployWith("apply", args)) }},
 	"plan":       {0, many, (*player).planCounts},
 	"fails":      {2, many, (*player).fails},
 	"keep-state": {0, 1, func(p *player, args []string) { p.keepState(parseTarget(args).root) }},
 	"lose-state": {0, 1, func(p *player, args []string) { must(p.t, os.Remove(p.statePath(parseTarget(args).root))) }},
 
+	"env":    {2, 2, func(p *player, args []string) { p.env[args[0]] = args[1] }},
 	"commit": {0, 0, func(p *player, _ []string) { p.commit() }},
 	"git":    {1, many, func(p *player, args []string) { testtool.Git(p.t, p.work, args...) }},
 	"use":    {1, 1, (*player).use},
@@ -77,8 +80,16 @@ func (p *player) wantMatch(want bool, pattern string, texts ...string) {
 
 func (p *player) texts() []string { return slices.Sorted(maps.Values(p.sources())) }
 
+// printed returns the output of a command. Unless the first word is exit=N, it may end only with success, findings or a refusal.
 func (p *player) printed(args []string) string {
+	allowed := []string{"0", "1"}
+	if status, stated := strings.CutPrefix(args[0], "exit="); stated {
+		allowed, args = []string{status}, args[1:]
+	}
 	got := p.cli(args...)
+	if !slices.Contains(allowed, strconv.Itoa(got.status)) {
+		p.t.Fatalf("exit status %d, not %s:\n%s", got.status, strings.Join(allowed, " or "), got.stderr)
+	}
 	return got.stdout + got.stderr
 }
 
@@ -110,7 +121,11 @@ func (p *player) refuse(args []string) {
 
 // inEditor opens a file in a session of its own, and waits for the diagnostics.
 func (p *player) inEditor(file string, use func(*lsptest.Client)) {
-	client := lsptest.Start(p.t, lsptest.Options{Folders: []string{p.work}})
+	options := lsptest.Options{Folders: []string{p.work}}
+	if len(p.env) > 0 {
+		options.Serve = p.server() // only a process of its own can have its own environment
+	}
+	client := lsptest.Start(p.t, options)
 	client.Open(file)
 	client.Diagnostics(file)
 	use(client)
@@ -170,7 +185,7 @@ func parseTarget(args []string) target {
 	return parsed
 }
 
-func (p *player) try(command string, args []string) (err error) {
+func (p *player) deployWith(command string, args []string) (err error) {
 	switch target := parseTarget(args); command {
 	case "apply":
 		err = p.apply(target.root, target.flags...)
@@ -183,7 +198,7 @@ func (p *player) try(command string, args []string) (err error) {
 }
 
 func (p *player) fails(args []string) {
-	err := p.try(args[1], args[2:])
+	err := p.deployWith(args[1], args[2:])
 	if err == nil {
 		p.t.Fatal("it succeeded")
 	}

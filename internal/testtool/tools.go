@@ -101,6 +101,16 @@ func Env(t testing.TB) []string {
 	)
 }
 
+// UnsetTerraformEnv takes TF_VAR_, TF_WORKSPACE and the like out of this process, since the product reads them too.
+// It is meant for TestMain.
+func UnsetTerraformEnv() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "TF_") {
+			_ = os.Unsetenv(name) // it fails only for a name that cannot be set
+		}
+	}
+}
+
 func environWithout(prefixes ...string) []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
