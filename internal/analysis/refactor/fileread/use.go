@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules/generated"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -56,12 +57,12 @@ func (s *subject) planTimeUser(root *eval.Config) string {
 }
 
 // influenceIn follows the value in one root, which may have parsed the file on its own.
-func (s *subject) influenceIn(root *eval.Config, throughProviders bool) *generated.Influence {
+func (s *subject) influenceIn(root *eval.Config, throughProviders bool) *graph.Influence {
 	attr := s.Attr
 	if at := slices.IndexFunc(s.reads, func(read *generated.Read) bool { return read.Scope.Deployment.Config == root }); at >= 0 {
 		attr = s.reads[at].Attr
 	}
-	return generated.InfluenceOf(attr, throughProviders)
+	return graph.InfluenceOf(attr, throughProviders)
 }
 
 // plainOutput names an output of a root that shows the value and is not sensitive, or returns "".
@@ -79,7 +80,7 @@ func (s *subject) plainOutput() string {
 
 // alters allows a change to just the values that are computed from the call's argument.
 func (s *subject) alters() func(address.Address, string) bool {
-	influences := make([]*generated.Influence, len(s.roots))
+	influences := make([]*graph.Influence, len(s.roots))
 	for i, root := range s.roots {
 		influences[i] = s.influenceIn(root, true)
 	}
@@ -95,7 +96,7 @@ func (s *subject) alters() func(address.Address, string) bool {
 
 var firstName = regexp.MustCompile(`^[^.[]*`)
 
-func reaches(influence *generated.Influence, root *eval.Config, owner address.Address, what string) bool {
+func reaches(influence *graph.Influence, root *eval.Config, owner address.Address, what string) bool {
 	if output, isOutput := strings.CutPrefix(what, "output."); isOutput {
 		node := root.Top.Find(owner)
 		return node != nil && influence.OnBlock(node, node.Module.Outputs[output])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/funcs"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
@@ -119,4 +120,11 @@ func (c *Call) runsInValidate(module *config.Module) bool {
 		c.WalkBelow(expr, visit)
 	}
 	return constant
+}
+
+func localAt(module *config.Module, site config.Site) *config.Attr {
+	if traversal, ok := site.Reference(); ok && traversal.RootName() == "local" {
+		return module.Locals[address.NameAt(traversal, 1)]
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -28,7 +29,7 @@ type Read struct {
 
 	// given is the path as the function gets it.
 	given *term.Term
-	order *order
+	order *graph.Order
 }
 
 // HasWriters reports whether any block of a root may write a file. It evaluates nothing.
@@ -38,7 +39,7 @@ func HasWriters(c *eval.Config) bool {
 
 // Reads returns each evaluation of the calls that wanted accepts, whether or not it has writers.
 func Reads(d *eval.Deployment, wanted func(*Call) bool) []*Read {
-	calls, order := map[*config.Module][]*Call{}, newOrder()
+	calls, order := map[*config.Module][]*Call{}, graph.NewOrder()
 	for _, module := range d.Modules {
 		if found := slices.DeleteFunc(callsIn(module), func(c *Call) bool { return !wanted(c) }); len(found) > 0 {
 			calls[module] = found
@@ -128,9 +129,9 @@ func (r *Read) isSurelyMissing() bool {
 
 // suspects accepts a command that the reader depends on: with no other resource between, unless the command names the file.
 func (r *Read) suspects() func(*Writer) bool {
-	dependencies := func(purpose string, nearest bool) map[vertex]bool {
-		return r.order.once(r.vertices()[0], purpose, func() map[vertex]bool {
-			return r.order.upstream(nearest, slices.Concat(r.vertices(), r.consumers())...)
+	dependencies := func(purpose string, nearest bool) map[graph.Vertex]bool {
+		return r.order.Once(r.vertices()[0], purpose, func() map[graph.Vertex]bool {
+			return r.order.Upstream(nearest, slices.Concat(r.vertices(), r.consumers())...)
 		})
 	}
 	near, far := dependencies("near", true), dependencies("far", false)
@@ -140,21 +141,21 @@ func (r *Read) suspects() func(*Writer) bool {
 		return strings.Contains(text, path.Base(name))
 	}
 	return func(w *Writer) bool {
-		writer := vertexOf(w.Instance)
+		writer := graph.Of(w.Instance)
 		return far[writer] && (near[writer] || w.Command.Contains(namesFile)) && !r.Precedes(w)
 	}
 }
 
 // consumers returns, for a read in a local, the blocks of its module that use the value.
-func (r *Read) consumers() []vertex {
+func (r *Read) consumers() []graph.Vertex {
 	if len(r.Blocks) > 0 {
 		return nil
 	}
-	var found []vertex
-	influence := InfluenceOf(r.Attr, false)
+	var found []graph.Vertex
+	influence := graph.InfluenceOf(r.Attr, false)
 	for _, decl := range r.Scope.Module.Decls {
 		if decl.Attr("depends_on") != nil && influence.OnBlock(r.Scope.Node, decl.Block) {
-			found = append(found, vertex{node: r.Scope.Node, attr: decl.Attr("depends_on")})
+			found = append(found, graph.Vertex{Node: r.Scope.Node, Attr: decl.Attr("depends_on")})
 		}
 	}
 	return found
@@ -177,20 +178,20 @@ func (r *Read) Reader() string {
 }
 
 // vertices returns where Terraform evaluates the call, and then what else that waits for.
-func (r *Read) vertices() []vertex {
+func (r *Read) vertices() []graph.Vertex {
 	node := r.Scope.Node
 	switch {
 	case len(r.Blocks) == 0:
-		return []vertex{{node: node, attr: r.Attr}}
+		return []graph.Vertex{{Node: node, Attr: r.Attr}}
 	case r.Decl != nil && r.Decl.Step.Mode == address.Module:
-		return append([]vertex{{node: node, attr: r.Attr}}, gates(node, r.Decl)...)
+		return append([]graph.Vertex{{Node: node, Attr: r.Attr}}, graph.Gates(node, r.Decl)...)
 	}
-	return []vertex{{node: node, block: r.Blocks[0]}}
+	return []graph.Vertex{{Node: node, Block: r.Blocks[0]}}
 }
 
 // follows reports whether Terraform evaluates the call only once the writer is done.
 func (r *Read) follows(w *Writer) bool {
-	return !r.Precedes(w) && r.order.before(r.vertices()...)[vertexOf(w.Instance)]
+	return !r.Precedes(w) && r.order.Before(r.vertices()...)[graph.Of(w.Instance)]
 }
 
 // Precedes reports whether the writer waits for the call, so that it is meant to see the file as it was.
@@ -198,6 +199,6 @@ func (r *Read) Precedes(w *Writer) bool {
 	if r.Decl == w.Decl && r.Scope.Node == w.Scope.Node {
 		return !r.RunsAtApply() || (w.Command != nil && r.Range().Start < w.Place.End)
 	}
-	upstream := r.order.before(vertexOf(w.Instance))
-	return upstream[r.vertices()[0]] || (r.Decl != nil && upstream[vertex{node: r.Scope.Node, block: r.Decl.Block}])
+	upstream := r.order.Before(graph.Of(w.Instance))
+	return upstream[r.vertices()[0]] || (r.Decl != nil && upstream[graph.Vertex{Node: r.Scope.Node, Block: r.Decl.Block}])
 }

@@ -1,4 +1,4 @@
-package generated
+package graph
 
 import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -11,33 +11,33 @@ type Influence struct {
 	origin *config.Attr
 	// throughProviders counts what a provider computes for a resource as computed from all its arguments.
 	throughProviders bool
-	known            map[vertex]bool
+	known            map[Vertex]bool
 }
 
 // InfluenceOf follows an argument through locals, variables, outputs, data sources and the arguments of resources.
 // With throughProviders, it also reaches the computed attributes of each resource that it reaches.
 func InfluenceOf(origin *config.Attr, throughProviders bool) *Influence {
-	return &Influence{origin, throughProviders, map[vertex]bool{}}
+	return &Influence{origin, throughProviders, map[Vertex]bool{}}
 }
 
 // OnAttr reports whether it reaches an argument, which may be nil, of the module at node.
 func (in *Influence) OnAttr(node *eval.Node, attr *config.Attr) bool {
-	return in.reaches(vertex{node: node, attr: attr})
+	return in.reaches(Vertex{Node: node, Attr: attr})
 }
 
 // OnBlock reports whether it reaches anything in a block, which may be nil.
 func (in *Influence) OnBlock(node *eval.Node, block *config.Block) bool {
-	return in.reaches(vertex{node: node, block: block})
+	return in.reaches(Vertex{Node: node, Block: block})
 }
 
-func (in *Influence) reaches(v vertex) bool {
+func (in *Influence) reaches(v Vertex) bool {
 	reached, known := in.known[v]
 	if known {
 		return reached
 	}
 	in.known[v] = false // ends a cycle
 	v.walk(func(site config.Site) bool {
-		reached = reached || site.Attr == in.origin || (site.Attr.Name != "depends_on" && in.reachesReferent(v.node, site))
+		reached = reached || site.Attr == in.origin || (site.Attr.Name != "depends_on" && in.reachesReferent(v.Node, site))
 		return !reached
 	})
 	in.known[v] = reached
@@ -48,7 +48,7 @@ func (in *Influence) reachesReferent(node *eval.Node, site config.Site) bool {
 	value, decl, attribute := referent(node, site)
 	switch {
 	case decl == nil:
-		return value.node != nil && in.reaches(value)
+		return value.Node != nil && in.reaches(value)
 	case decl.Step.Mode == address.Module && node.Child(decl.Step.Name) != nil:
 		child := node.Child(decl.Step.Name)
 		for _, output := range child.Module.Outputs {
