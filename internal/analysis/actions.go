@@ -177,11 +177,11 @@ func declaration(p *project.Project, dir, typed string) (*config.Module, *config
 		if i == len(at)-1 {
 			return module, decl, nil
 		}
-		from, _ := module.SourceOf(decl)
-		if !config.IsLocalSource(from) {
+		called := p.CalledDir(module, decl)
+		if called == "" {
 			return nil, nil, refactor.Refuse("%s is not a local module, so its files cannot be edited here", decl.Step)
 		}
-		module, err = moduleIn(p, filepath.Join(module.Dir, from))
+		module, err = moduleIn(p, called)
 	}
 	return nil, nil, err
 }

@@ -25,6 +25,8 @@ type Options struct {
 	Inputs []Input
 	// Workspace is the name of a Terraform workspace.
 	Workspace string
+	// Environ holds entries as os.Environ gives them. TF_VAR_name, TF_WORKSPACE and TF_DATA_DIR count.
+	Environ []string
 	// State belongs to the one deployment in Scope.
 	State *source.File
 	// Base is a git revision.

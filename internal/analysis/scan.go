@@ -42,8 +42,12 @@ func (s *scan) finished() bool {
 
 func (w *workspace) layoutOptions(file *settings.Settings) layout.Options {
 	return layout.Options{
-		Inputs: w.options.Inputs, Workspace: w.options.Workspace, Dialect: cmp.Or(w.options.Dialect, file.Dialect),
-		Stated: file.Deployments, Scope: w.options.Scope, UnitSource: eval.UnitSource,
+		Inputs: w.options.Inputs, Workspace: cmp.Or(w.options.Workspace, w.environment.Workspace), Environment: w.environment,
+		Dialect: cmp.Or(w.options.Dialect, file.Dialect),
+		Stated:  file.Deployments, Scope: w.options.Scope, UnitSource: eval.UnitSource, Excludes: file.Excludes,
+		ComputedCalls: func(tree *source.Tree, root *layout.Root) []layout.Call {
+			return eval.Load(tree, w.loader, catalog.Builtin(), root).ComputedCalls()
+		},
 	}
 }
 
@@ -56,7 +60,7 @@ func (w *workspace) startScan(disk *source.Tree) *scan {
 // rescan reads again only what is at or below paths, unless the settings now give another layout.
 func (w *workspace) rescan(last *scan, disk *source.Tree, paths []string) *scan {
 	return w.inBackground(disk, func(file *settings.Settings) (*layout.Layout, error) {
-		if <-last.done; last.layout == nil || file.Dialect != last.settings.Dialect || !reflect.DeepEqual(file.Deployments, last.settings.Deployments) {
+		if <-last.done; last.layout == nil || file.Text != last.settings.Text || !reflect.DeepEqual(file.Deployments, last.settings.Deployments) {
 			return layout.Scan(w.life, disk, w.layoutOptions(file))
 		}
 		return last.layout.Rescan(w.life, disk, paths)

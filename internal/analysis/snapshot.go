@@ -25,11 +25,12 @@ import (
 // workspace is what all snapshots from one Open share.
 type workspace struct {
 	// life ends background work.
-	life     context.Context
-	options  Options
-	baseline plan.Options
-	repo     *gitrepo.Repo
-	loader   *config.Loader
+	life        context.Context
+	options     Options
+	environment layout.Environment
+	baseline    plan.Options
+	repo        *gitrepo.Repo
+	loader      *config.Loader
 	// shown holds the findings that were last published for each path.
 	shown sync.Map
 }
@@ -51,7 +52,7 @@ type Snapshot struct {
 
 // Open starts to scan a workspace in the background, until ctx ends. It fails for options that cannot be used.
 func Open(ctx context.Context, options Options) (*Snapshot, error) {
-	w := &workspace{life: ctx, options: options, repo: gitrepo.Open(ctx, options.Dir), loader: &config.Loader{}}
+	w := &workspace{life: ctx, options: options, environment: layout.EnvironmentOf(options.Environ), repo: gitrepo.Open(ctx, options.Dir), loader: &config.Loader{}}
 	tree := source.NewTree(options.Dir, source.Disk{})
 	if err := w.checkOptions(tree); err != nil {
 		return nil, err
@@ -93,8 +94,9 @@ func (s *Snapshot) WatchDirs(ctx context.Context) ([]string, error) {
 	dirs := append(s.repo.WatchDirs(), s.disk.layout.Dirs()...)
 	if p != nil {
 		for _, root := range p.Layout.Roots() {
-			if _, found := s.tree.Kind(filepath.Join(root.Dir, ".terraform")); found {
-				dirs = append(dirs, filepath.Join(root.Dir, ".terraform"), filepath.Join(root.Dir, ".terraform", "modules"))
+			data := s.environment.DataDirOf(root.Dir)
+			if _, found := s.tree.Kind(data); found {
+				dirs = append(dirs, data, filepath.Join(data, "modules"))
 			}
 		}
 	}

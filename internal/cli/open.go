@@ -65,7 +65,7 @@ func (a *app) open(ctx context.Context, flags *analysisFlags, scope scope) (*ana
 	tuneForOneShot()
 	options := analysis.Options{
 		Dir: scope.workspace, Scope: scope.paths,
-		Workspace: flags.workspace, Base: flags.base, NewOnly: flags.newOnly,
+		Workspace: flags.workspace, Base: flags.base, NewOnly: flags.newOnly, Environ: os.Environ(),
 	}
 	for _, input := range flags.inputs {
 		if input.File != "" {
@@ -105,7 +105,7 @@ func (a *app) locate(arg string) (path, dir string, err error) {
 	path = a.abs(arg)
 	info, err := os.Stat(path)
 	if err != nil {
-		return "", "", fmt.Errorf("%s: %w", arg, cause(err))
+		return "", "", fmt.Errorf("%s: %w", arg, source.Cause(err))
 	}
 	if info.IsDir() {
 		path = realpath.Of(path)
@@ -162,7 +162,7 @@ func (a *app) readInput(ctx context.Context, flag, name string) (*source.File, e
 	}
 	text, err := interruptibly(ctx, read)
 	if err != nil {
-		return nil, fmt.Errorf("%s %s: %w", flag, name, cause(err))
+		return nil, fmt.Errorf("%s %s: %w", flag, name, source.Cause(err))
 	}
 	return source.NewFile(path, string(text)), nil
 }
@@ -182,12 +182,4 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// cause strips the system call and the absolute path from a file error.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

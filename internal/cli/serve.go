@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/lsp"
 )
 
@@ -37,7 +38,7 @@ present both as one, for editors that take one server for each buffer.`,
 			if logFile != "" {
 				file, err := os.OpenFile(logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 				if err != nil {
-					return fmt.Errorf("--log-file %s: %w", logFile, cause(err))
+					return fmt.Errorf("--log-file %s: %w", logFile, source.Cause(err))
 				}
 				defer func() { _ = file.Close() }()
 				sink = file

@@ -55,6 +55,7 @@ type Deployment struct {
 
 	options   Options
 	given     map[string]given
+	unitFiles []*config.File
 	read      []Input
 	limits    []config.Problem
 	limitSeen map[string]bool
@@ -65,6 +66,10 @@ type Deployment struct {
 
 // Evaluate starts an evaluation. Nothing is computed until it is asked for.
 func (c *Config) Evaluate(spec layout.Deployment, options Options) *Deployment {
+	return c.variant(spec).evaluate(spec, options)
+}
+
+func (c *Config) evaluate(spec layout.Deployment, options Options) *Deployment {
 	d := &Deployment{Config: c, Spec: spec, options: options, limitSeen: map[string]bool{}}
 	d.Scope = newScope(d, c.Top, nil)
 	return d

@@ -28,13 +28,14 @@ type Config struct {
 	Tree  *source.Tree
 	Types Types
 	Top   *Node
-	// Modules holds each module once.
+	// Modules holds each module once, also one that only some deployments load.
 	Modules []*config.Module
 	// NotInstalled are the calls that we cannot see into.
 	NotInstalled []*config.Decl
 	// Limits are the calls that were not followed.
 	Limits []config.Problem
 
+	sources
 	loader    *config.Loader
 	byDir     map[string]*config.Module
 	installed map[string]installation
@@ -60,10 +61,17 @@ type installation struct{ Key, Source, Dir string }
 
 // Load loads a root and the modules that it calls.
 func Load(tree *source.Tree, loader *config.Loader, types Types, root *layout.Root) *Config {
-	c := &Config{Root: root, Tree: tree, Types: types, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
-	c.Top = &Node{Module: c.module(root.Dir)}
+	return newConfig(tree, loader, types, root).load()
+}
+
+func newConfig(tree *source.Tree, loader *config.Loader, types Types, root *layout.Root) *Config {
+	return &Config{Root: root, Tree: tree, Types: types, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
+}
+
+func (c *Config) load() *Config {
+	c.Top = &Node{Module: c.module(c.Dir)}
 	c.loadChildren(c.Top)
-	return c
+	return c.withVariants()
 }
 
 func (c *Config) module(dir string) *config.Module {
@@ -82,6 +90,9 @@ func (c *Config) loadChildren(node *Node) {
 		child := &Node{Parent: node, Call: call, Path: node.Path.Join(call.Step), Remote: node.Remote}
 		dir := c.locate(child)
 		if dir == "" || len(c.module(dir).Files) == 0 {
+			if dir != "" && !child.Remote {
+				c.empty = append(c.empty, emptySource{call, dir})
+			}
 			if !slices.Contains(c.NotInstalled, call) {
 				c.NotInstalled = append(c.NotInstalled, call)
 			}
@@ -118,7 +129,7 @@ func (c *Config) overLimit(child *Node) string {
 // locate returns the directory of a called module, or "" if it is not on disk.
 func (c *Config) locate(child *Node) string {
 	caller := child.Parent.Module
-	from, ok := caller.SourceOf(child.Call)
+	from, ok := c.sourceOf(child)
 	if !ok {
 		return ""
 	}
@@ -151,8 +162,8 @@ func (c *Config) installations() map[string]installation {
 		c.installed = map[string]installation{}
 		var manifest struct{ Modules []installation }
 		// A manifest that is absent or damaged means that nothing is installed.
-		if _, found := c.Tree.Kind(filepath.Join(c.Root.Dir, ".terraform")); found {
-			_ = json.Unmarshal([]byte(c.Tree.File(filepath.Join(c.Root.Dir, ".terraform", "modules", "modules.json")).Text), &manifest)
+		if file := c.Environment.DataFile(c.Tree, c.Dir, "modules/modules.json"); file != nil {
+			_ = json.Unmarshal([]byte(file.Text), &manifest)
 		}
 		for _, module := range manifest.Modules {
 			c.installed[module.Key] = module

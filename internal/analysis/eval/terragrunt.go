@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
@@ -16,10 +17,11 @@ const maxUnitFiles = 64
 
 // unit is a Terragrunt unit. It evaluates on demand, and runs nothing.
 type unit struct {
-	tree  *source.Tree
-	dir   string
-	own   *unitFile
-	files int
+	tree *source.Tree
+	dir  string
+	own  *unitFile
+	// files are those that it has tried to read.
+	files []*config.File
 }
 
 // unitFile is the unit's own file, or one that it includes or reads.
@@ -42,10 +44,13 @@ func loadUnit(tree *source.Tree, path string) *unit {
 
 // open returns nil for a file that is not in the workspace.
 func (u *unit) open(path, dir string) *unitFile {
-	if u.files++; u.files > maxUnitFiles || !source.Within(u.tree.Root(), u.tree.Resolve(path)) || u.tree.File(path).Err != nil {
+	if len(u.files) >= maxUnitFiles || !source.Within(u.tree.Root(), u.tree.Resolve(path)) || u.tree.File(path).Missing() {
 		return nil
 	}
 	f := &unitFile{unit: u, file: config.ParseFile(u.tree.File(path)), dir: dir}
+	if u.files = append(u.files, f.file); f.file.Source.Err != nil {
+		return nil
+	}
 	module := &config.Module{Dir: filepath.Dir(path), Locals: map[string]*config.Attr{}}
 	for _, block := range f.blocks("locals") {
 		for _, attr := range block.Attrs {
@@ -108,40 +113,44 @@ func (f *unitFile) layers() (layers []*unitFile, deep bool) {
 	return layers, deep
 }
 
-// UnitSource returns the local directory that a Terragrunt unit deploys, or "".
-// Of a conditional source, the one branch that is local counts.
-func UnitSource(tree *source.Tree, path string) string {
+// UnitSource returns the local source of a Terragrunt unit. Of a conditional, the one branch that is local counts.
+func UnitSource(tree *source.Tree, path string) layout.Call {
 	u := loadUnit(tree, path)
+	call := layout.Call{Dir: u.dir}
+	unknown := gap.New(gap.UnknownSource, path, "The source of %s cannot be worked out from the files. Write it as a path, or exclude the unit in .tfls-ext.hcl.", tree.Rel(path))
 	layers, _ := u.own.layers()
 	for _, layer := range layers {
 		if layer == nil {
+			call.Sources, call.Gap = []string{config.AnyText}, append(gap.OfFiles(tree, u.files), unknown)[0]
 			break
 		}
-		attr := layer.file.Body.Block("terraform").Attr("source")
-		if attr == nil {
-			continue
-		}
-		var dirs []string
-		layer.value(attr).MapBranches(func(branch *term.Term) *term.Term {
-			if text, _ := branch.AsString(); text != "" && (config.IsLocalSource(text) || filepath.IsAbs(text)) {
-				dir, _ := u.own.path(branch)
-				dirs = append(dirs, dir)
+		if attr := layer.file.Body.Block("terraform").Attr("source"); attr != nil {
+			call.Sources = slices.DeleteFunc(patternsOf(layer.value(attr)), func(from string) bool { return !config.MayBeLocal(from) && !filepath.IsAbs(from) })
+			if len(call.Sources) > 0 && !isOneSource(call.Sources) {
+				call.Gap = append(gap.OfFiles(tree, u.files), unknown)[0]
 			}
-			return branch
-		})
-		if dirs = slices.Compact(dirs); len(dirs) == 1 {
-			return dirs[0]
+			break
 		}
-		break
+		if len(layer.file.Problems) > 0 {
+			call.Sources, call.Gap = config.SourcePatterns(layer.file.Source.Text), gap.OfProblem(tree, layer.file.Problems[0])
+			// The source may be in a file whose include block was lost.
+			if slices.ContainsFunc(layer.file.Dropped, func(lost source.Range) bool { return strings.HasPrefix(lost.Text(), "include") }) && !strings.Contains(layer.file.Source.Text, "source") {
+				call.Sources = []string{config.AnyText}
+			}
+			if len(call.Sources) > 0 {
+				break
+			}
+			call.Gap = gap.Gap{}
+		}
 	}
-	return ""
+	return call
 }
 
 // input returns what the unit gives a variable. Unsure is set if it may give a value that we cannot tell.
 func (u *unit) input(name string) given {
 	layers, deep := u.own.layers()
 	if slices.ContainsFunc(layers, (*unitFile).passesVariables) {
-		return given{unsure: true}
+		return given{unsure: true, stronger: true}
 	}
 	var found given
 	for _, layer := range layers {

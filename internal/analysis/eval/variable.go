@@ -26,6 +26,7 @@ const (
 	FromDefault
 	FromFile
 	FromFlag
+	FromEnvironment
 )
 
 // Input is a root variable that an evaluation has read.
@@ -41,11 +42,15 @@ type Input struct {
 type given struct {
 	attr *config.Attr
 	flag *layout.Input
+	// environment is the text of TF_VAR_name.
+	environment *string
 	// value and place are those of a Terragrunt unit's input.
 	value *term.Term
 	place source.Range
 	// unsure is set if a var file that does not parse, or a unit, may set the variable.
 	unsure bool
+	// stronger is set if a unit may pass the variable in a way that beats the environment.
+	stronger bool
 }
 
 // Inputs returns the root variables that have been read so far. After evaluating one
@@ -125,6 +130,13 @@ func (d *Deployment) givenValues() map[string]given {
 		for _, name := range slices.Sorted(maps.Keys(d.Top.Module.Variables)) {
 			d.given[name] = unit.input(name)
 		}
+		d.unitFiles = unit.files
+	}
+	// Terragrunt too lets a variable of the environment beat a unit's input.
+	for name, text := range d.Environment.Variables {
+		if d.Top.Module.Variables[name] != nil && !d.given[name].stronger {
+			d.given[name] = given{environment: &text}
+		}
 	}
 	for _, input := range d.allInputs() {
 		if input.File == "" {
@@ -180,11 +192,14 @@ func (s *Scope) childVariable(name string, block *config.Block) *term.Term {
 func (s *Scope) rootVariable(name string, block *config.Block, constraint Constraint) *term.Term {
 	d, constant := s.Deployment, frame{scope: s, constant: true}
 	input := Input{Name: name, Value: term.NewSymbol("var." + name)}
+	complexType := block.Attr("type") != nil && !constraint.Type.IsPrimitiveType()
 	switch found, fallback := d.givenValues()[name], block.Attr("default"); {
 	case d.options.Variables[name] != nil:
 		input.Supply, input.Value = FromFlag, d.options.Variables[name]
 	case found.flag != nil:
-		input.Supply, input.Value = FromFlag, constant.flagValue(found.flag.Value, found.flag.HCL || block.Attr("type") != nil && !constraint.Type.IsPrimitiveType())
+		input.Supply, input.Value = FromFlag, constant.flagValue(found.flag.Value, found.flag.HCL || complexType)
+	case found.environment != nil:
+		input.Supply, input.Value = FromEnvironment, constant.flagValue(*found.environment, complexType)
 	case found.value != nil:
 		input.Supply, input.Range, input.Value = FromFile, found.place, throughEnvironment(found.value, block, input.Value)
 	case found.attr != nil:
@@ -219,7 +234,7 @@ func throughEnvironment(value *term.Term, block *config.Block, unknown *term.Ter
 	})
 }
 
-// flagValue reads a --var value as Terraform does: as a string, unless the variable's type is complex.
+// flagValue reads the value of --var or TF_VAR_name as Terraform does: as a string, unless the variable's type is complex.
 func (f frame) flagValue(text string, complexType bool) *term.Term {
 	if !complexType {
 		return term.FromValue(cty.StringVal(text))
@@ -229,7 +244,7 @@ func (f frame) flagValue(text string, complexType bool) *term.Term {
 	}
 	expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
 	if diags.HasErrors() {
-		return term.NewError("the value of --var is not valid HCL: " + diags[0].Summary)
+		return term.NewError("the value of --var or TF_VAR_ is not valid HCL: " + diags[0].Summary)
 	}
 	return f.argument(&config.Attr{Expr: expr})
 }

@@ -134,18 +134,7 @@ func localStatePath(d *eval.Deployment) string {
 	if d.Spec.Unit != "" && filepath.Dir(d.Spec.Unit) != d.Root.Dir {
 		return ""
 	}
-	backend := d.Top.Module.Backend()
-	if backend != nil && !slices.Equal(backend.Labels, []string{"local"}) {
-		return ""
-	}
-	path, moved := backend.Attr("path").ConstantString()
-	if !moved || (d.Spec.Workspace != "" && d.Spec.Workspace != "default") {
-		return layout.StatePath(d.Root.Dir, d.Spec.Workspace)
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(d.Root.Dir, path)
+	return d.Root.StatePath(d.Spec.Workspace)
 }
 
 // Old is a root as one revision had it.

@@ -39,6 +39,30 @@ func (p *Project) Module(dir string) *config.Module {
 	return p.Loader.Load(p.Tree, dir, len(roots) > 0 && roots[0].OpenTofu)
 }
 
+// CalledDir returns the directory of the local module that a call loads. It is "" if the source is remote,
+// or rests on variables that do not choose the same directory everywhere.
+func (p *Project) CalledDir(module *config.Module, call *config.Decl) string {
+	from, known := module.SourceOf(call)
+	switch {
+	case known && config.IsLocalSource(from):
+		return layout.ModuleDir(p.Tree, module.Dir, from)
+	case known || !config.MayBeLocal(from):
+		return ""
+	}
+	var dirs []string
+	for _, d := range p.DeploymentsOf(module.Dir) {
+		for node := range d.Top.All() {
+			if child := node.Child(call.Step.Name); node.Module.Dir == module.Dir && child != nil && !child.Remote {
+				dirs = append(dirs, child.Module.Dir)
+			}
+		}
+	}
+	if dirs = slices.Compact(dirs); len(dirs) != 1 {
+		return ""
+	}
+	return dirs[0]
+}
+
 // RootsReading returns the roots that load one of these files, directly or through a link.
 func (p *Project) RootsReading(paths ...string) []*layout.Root {
 	var roots []*layout.Root

@@ -245,6 +245,9 @@ func (c *conversion) noteOrigin(s *site, b *plan.Prior, held bool) {
 			c.moves.addOrigin(s.d.Tree.Rel(input.Range.File.Path))
 		case eval.FromFlag:
 			c.moves.addOrigin("--var " + input.Name)
+		case eval.FromEnvironment:
+			c.moves.addOrigin("TF_VAR_" + input.Name)
+			c.moves.assume("TF_VAR_" + input.Name + " had its present value in the last apply")
 		default:
 		}
 	}

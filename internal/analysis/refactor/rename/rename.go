@@ -197,7 +197,7 @@ func (r *renamer) reinstall() {
 	r.proposal.Notes = append(r.proposal.Notes, fmt.Sprintf("Run terraform init or tofu init, which installs %s under its new name.", r.next))
 	r.proposal.Intent.Given = map[string]string{}
 	for _, root := range r.roots {
-		manifest := r.Tree.File(filepath.Join(root.Dir, ".terraform", "modules", "modules.json"))
+		manifest := r.Tree.File(filepath.Join(root.Environment.DataDirOf(root.Dir), "modules", "modules.json"))
 		text := manifest.Text
 		for node := range root.Top.All() {
 			if r.isHome(node.Module) {

@@ -14,7 +14,6 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
 // Symbol is something in a module that can be renamed. Of a local, the step has only a Name.
@@ -157,8 +156,8 @@ var addressArguments = []string{
 // called returns the local module that a call loads, or nil.
 func (f *finder) called(module *config.Module, step address.Step) *config.Module {
 	if call := module.Decl(step); call != nil {
-		if from, _ := module.SourceOf(call); config.IsLocalSource(from) {
-			return f.Module(layout.ModuleDir(f.Tree, module.Dir, from))
+		if dir := f.CalledDir(module, call); dir != "" {
+			return f.Module(dir)
 		}
 	}
 	return nil

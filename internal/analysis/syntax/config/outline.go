@@ -1,12 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
@@ -15,14 +14,30 @@ import (
 // Outline is what it takes to find the roots of a workspace. It costs a small part of a parse.
 type Outline struct {
 	// Manages is set if there are resources or module calls.
-	Manages    bool
-	HasBackend bool
+	Manages bool
+	// Reads is set if there are data sources or outputs.
+	Reads bool
+	// Configures is set if it configures a provider or imports an object, as only a root does.
+	Configures bool
+	Backend    Backend
 	// LocalSources are the sources of the calls of local modules.
 	LocalSources []string
-	Variables    []string
+	// ComputesSource is set if a source that may be local rests on variables.
+	ComputesSource bool
+	Variables      []string
 	// Unread are the files in which a call may have been lost.
 	Unread []Unread
 }
+
+// Backend is what a backend or cloud block says of where states are kept. Type is empty if there is none.
+type Backend struct {
+	Type string
+	// Path and WorkspaceDir are those of the local backend, as written.
+	Path, WorkspaceDir string
+}
+
+// providerSetting matches an argument or block within a provider block.
+var providerSetting = regexp.MustCompile(`[{\n]\s*(\w+)\s*[={]`)
 
 // remoteSource matches the literal source of a module that is not local, in a formatted block.
 var remoteSource = regexp.MustCompile(`^source *= *"\w[^"$]*"`)
@@ -37,7 +52,10 @@ func ReadOutline(tree *source.Tree, dir string, openTofu bool) Outline {
 			whole.add(new(Loader).Load(tree, dir, openTofu))
 			return whole
 		}
-		outline.Manages, outline.HasBackend = outline.Manages || part.Manages, outline.HasBackend || part.HasBackend
+		outline.Manages, outline.Reads, outline.Configures = outline.Manages || part.Manages, outline.Reads || part.Reads, outline.Configures || part.Configures
+		if part.Backend.Type != "" && (outline.Backend.Type == "" || IsOverride(src.Path)) {
+			outline.Backend = part.Backend
+		}
 		outline.LocalSources = append(outline.LocalSources, part.LocalSources...)
 		outline.Variables = append(outline.Variables, part.Variables...)
 		outline.Unread = append(outline.Unread, part.Unread...)
@@ -61,22 +79,34 @@ func outlineOfFile(src *source.File) *Outline {
 
 // add adds what a module declares, and reports whether the source of each call is known.
 func (o *Outline) add(module *Module) (complete bool) {
-	o.HasBackend, complete = module.Backend() != nil, true
+	complete = true
+	if block := module.Backend(); block != nil {
+		if o.Backend.Type = cmp.Or(strings.Join(block.Labels, ""), block.Type); o.Backend.Type == "local" {
+			o.Backend.Path, _ = block.Attr("path").ConstantString()
+			o.Backend.WorkspaceDir, _ = block.Attr("workspace_dir").ConstantString()
+		}
+	}
+	o.Reads, o.Configures = o.Reads || len(module.Outputs) > 0, o.Configures || len(module.Imports) > 0
+	for _, provider := range module.Providers {
+		o.Configures = o.Configures || len(provider.Blocks) > 0 || slices.ContainsFunc(provider.Attrs, func(attr *Attr) bool { return isProviderSetting(attr.Name) })
+	}
 	o.Variables = slices.AppendSeq(o.Variables, maps.Keys(module.Variables))
 	for _, file := range module.Files {
 		if len(file.Problems) > 0 {
-			o.Unread = append(o.Unread, UnreadOf(file))
+			o.Unread = append(o.Unread, unreadOf(file))
 		}
 	}
 	for _, decl := range module.Decls {
 		o.Manages = o.Manages || decl.Step.Mode == address.Managed || decl.Step.Mode == address.Module
+		o.Reads = o.Reads || decl.Step.Mode == address.Data
 		if decl.Step.Mode != address.Module || decl.Attr("source") == nil {
 			continue
 		}
 		from, known := module.SourceOf(decl)
-		if complete = complete && known; IsLocalSource(from) {
+		if complete = complete && known; known && IsLocalSource(from) {
 			o.LocalSources = append(o.LocalSources, from)
 		}
+		o.ComputesSource = o.ComputesSource || !known && MayBeLocal(from)
 	}
 	return complete
 }
@@ -90,6 +120,12 @@ func (o *Outline) skim(text string) bool {
 		return true
 	case strings.HasPrefix(text, "resource"):
 		o.Manages = true
+	case strings.HasPrefix(text, "data"), strings.HasPrefix(text, "output"):
+		o.Reads = true
+	case strings.HasPrefix(text, "import"):
+		o.Configures = true
+	case strings.HasPrefix(text, "provider"):
+		o.Configures = o.Configures || slices.ContainsFunc(providerSetting.FindAllStringSubmatch(text, 3), func(match []string) bool { return isProviderSetting(match[1]) })
 	case strings.HasPrefix(text, "variable"):
 		o.Variables = append(o.Variables, header(text).Labels...)
 	case strings.HasPrefix(text, "terraform"):
@@ -102,43 +138,5 @@ func (o *Outline) skim(text string) bool {
 	return false
 }
 
-// IsLocalSource reports whether a module source is a path.
-func IsLocalSource(from string) bool {
-	from = strings.ReplaceAll(from, `\`, "/") + "/"
-	return strings.HasPrefix(from, "./") || strings.HasPrefix(from, "../")
-}
-
-// SourceOf returns the source of a module call. It may be built from locals and variables' defaults.
-func (m *Module) SourceOf(call *Decl) (string, bool) {
-	budget := 100
-	return m.staticString(call.Attr("source"), &budget)
-}
-
-func (m *Module) staticString(attr *Attr, budget *int) (string, bool) {
-	if *budget--; attr == nil || *budget < 0 {
-		return "", false
-	}
-	switch e := attr.Expr.(type) {
-	case *hclsyntax.TemplateWrapExpr:
-		return m.staticString(&Attr{Expr: e.Wrapped}, budget)
-	case *hclsyntax.TemplateExpr:
-		var text strings.Builder
-		for _, part := range e.Parts {
-			piece, ok := m.staticString(&Attr{Expr: part}, budget)
-			if !ok {
-				return "", false
-			}
-			text.WriteString(piece)
-		}
-		return text.String(), true
-	case *hclsyntax.ScopeTraversalExpr:
-		switch name := address.NameAt(e.Traversal, 1); {
-		case len(e.Traversal) != 2:
-		case e.Traversal.RootName() == "local":
-			return m.staticString(m.Locals[name], budget)
-		case e.Traversal.RootName() == "var":
-			return m.Variables[name].Attr("default").ConstantString()
-		}
-	}
-	return attr.ConstantString()
-}
+// isProviderSetting tells a setting from what a module writes to receive a provider from its caller.
+func isProviderSetting(name string) bool { return name != "alias" && name != "version" }

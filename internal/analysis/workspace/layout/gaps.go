@@ -22,8 +22,16 @@ type unread struct {
 func targetsOf(tree *source.Tree, dir string, sources []string) []string {
 	targets := make([]string, len(sources))
 	for i, from := range sources {
-		if targets[i] = filepath.Clean(strings.TrimLeft(from, ".")); config.IsLocalSource(from) {
+		switch {
+		case config.IsLocalSource(from):
 			targets[i] = ModuleDir(tree, dir, from)
+		case filepath.IsAbs(from):
+			targets[i] = tree.Resolve(filepath.Clean(from))
+		default:
+			// Only the end is known, and steps upwards say nothing of the directory that it leads to.
+			end := from[strings.LastIndex(from, "../")+1:]
+			targets[i] = config.AnyText + filepath.Clean(strings.TrimLeft(end, "."+config.AnyText))
+			targets[i] = strings.TrimSuffix(targets[i], ".")
 		}
 	}
 	return targets
@@ -46,7 +54,14 @@ func (l *Layout) unread(tree *source.Tree) []unread {
 	for _, path := range tree.Buffers() {
 		buffered = append(buffered, l.DirsLoading(path)...)
 	}
-	var all []unread
+	all := slices.Clone(l.unowned)
+	for _, c := range l.computed {
+		for _, call := range c.calls {
+			if root := l.roots[c.root.Dir]; root != nil && !root.Library && call.Gap.Kind != "" {
+				all = append(all, unread{call.Gap, targetsOf(tree, call.Dir, call.Sources)})
+			}
+		}
+	}
 	fresh := l.read(tree, buffered)
 	for _, info := range fresh {
 		if info != nil {
@@ -60,13 +75,39 @@ func (l *Layout) unread(tree *source.Tree) []unread {
 			}
 		}
 	}
-	return all
+	return slices.DeleteFunc(all, func(u unread) bool { return l.options.Excludes != nil && l.options.Excludes(u.gap.Path) })
+}
+
+// Gaps returns what the scan could not read.
+func (l *Layout) Gaps(tree *source.Tree) []gap.Gap {
+	var gaps []gap.Gap
+	for _, u := range l.unread(tree) {
+		gaps = append(gaps, u.gap)
+	}
+	return gaps
+}
+
+// Loaders returns dir, and the directories that load it through any chain of local calls.
+func (l *Layout) Loaders(dir string) []string {
+	var loaders []string
+	reach(dir, func(d string) []string { return l.callers[d] }, map[string]bool{}, func(d string) { loaders = append(loaders, d) })
+	return loaders
+}
+
+// MayHoldDeployments reports whether the name of a directory that is not there says that it holds environments,
+// and no call leads into it.
+func (l *Layout) MayHoldDeployments(dir string) bool {
+	for callee := range l.callers {
+		if source.Within(dir, callee) {
+			return false
+		}
+	}
+	return isCollection(dir) || isStage(filepath.Base(dir)) || hasWord(filepath.Base(dir), "live", "deployments", "environments", "tfvars")
 }
 
 // CallerGaps returns what could not be read, and may hide a caller or a deployment of the module in dir.
 func (l *Layout) CallerGaps(tree *source.Tree, dir string) []gap.Gap {
-	var loaders []string
-	reach(dir, func(d string) []string { return l.callers[d] }, map[string]bool{}, func(d string) { loaders = append(loaders, d) })
+	loaders := l.Loaders(dir)
 	var gaps []gap.Gap
 	for _, u := range l.unread(tree) {
 		if u.mayLoad(loaders) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
@@ -22,17 +23,21 @@ const UnitFile = "terragrunt.hcl"
 
 // Options are what the user says about deployments, for all roots.
 type Options struct {
-	Inputs    []Input
-	Workspace string
+	Inputs      []Input
+	Workspace   string
+	Environment Environment
 	// Dialect is "terraform", "opentofu", or "" to tell from the files.
 	Dialect string
 	// Stated are deployments by the directory of their root. They replace those that would be found.
 	Stated map[string][]Deployment
 	// Scope holds the paths that the user asks about. Where they hold units but not their root, they pick those units.
 	Scope []string
-	// UnitSource returns the local directory that a unit's file names as its source, or "".
+	// UnitSource returns the source that a unit's file names, and ComputedCalls those of a root's calls that rest on variables.
 	// That takes the evaluator, which lies above this package.
-	UnitSource func(tree *source.Tree, file string) string
+	UnitSource    func(tree *source.Tree, file string) Call
+	ComputedCalls func(tree *source.Tree, root *Root) []Call
+	// Excludes reports whether the user has said that a path is of no concern. It may be nil.
+	Excludes func(path string) bool
 }
 
 // Deployment is one set of inputs of a root, and so one state.
@@ -61,6 +66,8 @@ type Root struct {
 	// Idle is set if it has no resources or module calls, so that only its syntax matters.
 	Idle        bool
 	OpenTofu    bool
+	Backend     config.Backend
+	Environment Environment
 	Deployments []Deployment
 	// Others are the deployments that Options left out. An edit must hold in them too.
 	Others []Deployment
@@ -95,6 +102,11 @@ type Layout struct {
 	buffered []string
 	// named are the variables that named var files set. Only their declarations affect the layout.
 	named map[string]bool
+	// computed has the roots with computed sources, and chosen the directories that these come to, by caller.
+	computed []computed
+	chosen   map[string][]string
+	// unowned are the var files that cannot be read, and so belong to no root.
+	unowned []unread
 }
 
 // Roots returns all roots in path order.
@@ -111,11 +123,11 @@ func (l *Layout) Root(dir string) *Root { return l.roots[dir] }
 // The root in dir itself comes first.
 func (l *Layout) RootsOf(dir string) []*Root {
 	var roots []*Root
-	reach(dir, func(d string) []string { return l.callers[d] }, map[string]bool{}, func(d string) {
-		if root := l.roots[d]; root != nil && d != dir {
+	for _, loader := range l.Loaders(dir)[1:] {
+		if root := l.roots[loader]; root != nil {
 			roots = append(roots, root)
 		}
-	})
+	}
 	slices.SortFunc(roots, byDir)
 	if own := l.roots[dir]; own != nil {
 		roots = slices.Insert(roots, 0, own)
@@ -139,6 +151,20 @@ func (l *Layout) DirsLoading(target string) []string {
 	return append([]string{filepath.Dir(target)}, l.linkers[target]...)
 }
 
+// VarFiles returns the paths of the var files that no root loads by itself.
+func (l *Layout) VarFiles() []string {
+	var paths []string
+	for _, info := range l.dirs {
+		for _, file := range info.varFiles {
+			paths = append(paths, file.path)
+		}
+	}
+	return paths
+}
+
+// Stated returns the deployments that the settings state, by the directory of their root.
+func (l *Layout) Stated() map[string][]Deployment { return l.options.Stated }
+
 // Dirs returns every directory that was scanned, those with configuration first.
 func (l *Layout) Dirs() []string {
 	dirs := slices.Sorted(maps.Keys(l.dirs))
@@ -153,7 +179,7 @@ func (l *Layout) Dirs() []string {
 func build(tree *source.Tree, options Options, dirs map[string]*directory, walked []string) *Layout {
 	l := &Layout{
 		workspace: tree.Root(), options: options, dirs: dirs, walked: walked,
-		callers: map[string][]string{}, linkers: map[string][]string{}, roots: map[string]*Root{}, named: map[string]bool{},
+		callers: map[string][]string{}, linkers: map[string][]string{}, chosen: map[string][]string{}, named: map[string]bool{},
 		units: map[string][]string{},
 	}
 	sorted := slices.Sorted(maps.Keys(dirs))
@@ -166,13 +192,22 @@ func build(tree *source.Tree, options Options, dirs map[string]*directory, walke
 		}
 	}
 	l.findUnits(sorted)
+	l.findDeployments(tree, sorted)
+	// A computed source takes a deployment's inputs, and may in turn show that a directory is no root.
+	if l.computeCalls(tree, sorted) {
+		l.findDeployments(tree, sorted)
+	}
+	return l
+}
+
+func (l *Layout) findDeployments(tree *source.Tree, sorted []string) {
+	l.roots, l.unowned = map[string]*Root{}, nil
 	l.findRoots(sorted)
 	environments := l.environments(sorted)
 	for dir, root := range l.roots {
-		root.Deployments, root.Others = choose(tree, dir, l.found(dir, environments[dir]), options)
-		root.Library = !root.Deployed && !dirs[dir].applied && len(environments[dir]) == 0 && len(l.RootsOf(dir)) > 1
+		root.Deployments, root.Others = choose(tree, dir, l.found(dir, environments[dir]), l.options)
+		root.Library = !root.Deployed && !l.dirs[dir].applied && !l.dirs[dir].configures && len(environments[dir]) == 0 && len(l.RootsOf(dir)) > 1
 	}
-	return l
 }
 
 func (l *Layout) findUnits(sorted []string) {
@@ -190,7 +225,7 @@ func (l *Layout) findUnits(sorted []string) {
 }
 
 func (l *Layout) deployed(dir string) bool {
-	return l.dirs[dir].hasBackend || len(l.dirs[dir].workspaces) > 0 || len(l.units[dir]) > 0 || l.options.Stated[dir] != nil
+	return l.dirs[dir].backend.Type != "" || len(l.dirs[dir].workspaces) > 0 || len(l.units[dir]) > 0 || l.options.Stated[dir] != nil
 }
 
 func (l *Layout) findRoots(sorted []string) {
@@ -198,7 +233,7 @@ func (l *Layout) findRoots(sorted []string) {
 	add := func(dir string) {
 		info := l.dirs[dir]
 		root := &Root{
-			Dir: dir, Deployed: l.deployed(dir), Idle: !info.manages,
+			Dir: dir, Deployed: l.deployed(dir), Idle: !info.manages, Backend: info.backend, Environment: l.options.Environment,
 			Example: isExample(source.Rel(l.workspace, dir)) && l.options.Stated[dir] == nil, OpenTofu: l.options.Dialect == "opentofu",
 		}
 		reach(dir, l.callees, map[string]bool{}, func(module string) {
@@ -209,7 +244,7 @@ func (l *Layout) findRoots(sorted []string) {
 	}
 	for _, dir := range sorted {
 		inUse := slices.ContainsFunc(l.callers[dir], func(caller string) bool { return !isExample(source.Rel(dir, caller)) })
-		if l.dirs[dir].hasConfig && (l.deployed(dir) || !inUse) {
+		if l.dirs[dir].hasConfig && (l.deployed(dir) || l.dirs[dir].applied || !inUse) {
 			add(dir)
 		}
 	}
@@ -223,7 +258,7 @@ func (l *Layout) findRoots(sorted []string) {
 
 func (l *Layout) callees(dir string) []string {
 	if info := l.dirs[dir]; info != nil {
-		return info.calls
+		return append(slices.Clip(info.calls), l.chosen[dir]...)
 	}
 	return nil
 }

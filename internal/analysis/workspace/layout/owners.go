@@ -28,7 +28,7 @@ func (l *Layout) environments(sorted []string) map[string][]environment {
 	}
 	index := rootIndex{map[string][]string{}, map[string][]string{}}
 	for _, dir := range sorted {
-		if root := l.roots[dir]; len(files) > 0 && root != nil {
+		if root := l.roots[dir]; len(files) > 0 && root != nil && !l.onlyDeclares(root) {
 			index.byName[filepath.Base(dir)] = append(index.byName[filepath.Base(dir)], dir)
 			for _, name := range l.dirs[dir].narrowed(l.named).variables {
 				index.byVariable[name] = append(index.byVariable[name], dir)
@@ -37,8 +37,13 @@ func (l *Layout) environments(sorted []string) map[string][]environment {
 	}
 	owned := map[string][]varFile{}
 	for _, file := range files {
-		for _, dir := range l.owners(file, index) {
+		owners := l.owners(file, index)
+		for _, dir := range owners {
 			owned[dir] = append(owned[dir], file)
+		}
+		if len(owners) == 0 && file.gap.Kind != "" {
+			possible := slices.DeleteFunc(slices.Clone(sorted), func(dir string) bool { return l.roots[dir] == nil || l.roots[dir].Idle })
+			l.unowned = append(l.unowned, unread{file.gap, l.nearest(file, possible)})
 		}
 	}
 	environments := map[string][]environment{}
@@ -46,6 +51,11 @@ func (l *Layout) environments(sorted []string) map[string][]environment {
 		environments[dir] = layer(dir, own)
 	}
 	return environments
+}
+
+// onlyDeclares reports whether a directory only holds declarations for roots to copy or link. Nobody applies it.
+func (l *Layout) onlyDeclares(root *Root) bool {
+	return root.Idle && !root.Deployed && !l.dirs[root.Dir].reads
 }
 
 // owners returns the roots that a file is named after, else the nearest that declare its variables.

@@ -17,13 +17,16 @@ import (
 
 // directory is what one directory adds to the layout.
 type directory struct {
-	hasConfig, manages, hasBackend, openTofu bool
+	hasConfig, openTofu bool
+	// These are those of its outline.
+	manages, reads, configures, computesSource bool
+	backend                                    config.Backend
 	// calls are the directories of the local modules that it calls.
 	calls []string
-	// links are the paths elsewhere that it rests on: the targets of its symbolic links, and what its unit includes.
+	// links are the paths elsewhere that it rests on: the targets of its symbolic links, its states, and what its unit includes.
 	links     []string
 	variables []string
-	// workspaces are those that have a local state.
+	// workspaces are those that have a local state, and the one that is selected.
 	workspaces []string
 	varFiles   []varFile
 	isUnit     bool
@@ -69,7 +72,7 @@ func Scan(ctx context.Context, tree *source.Tree, options Options) (*Layout, err
 			}
 		})
 	}
-	walk(ctx, tree, tree.Root(), func(dir string) {
+	walk(ctx, tree, options, tree.Root(), func(dir string) {
 		walked = append(walked, dir)
 		queue <- dir
 	})
@@ -85,7 +88,7 @@ func Scan(ctx context.Context, tree *source.Tree, options Options) (*Layout, err
 // Its callers and environments are not known, so its defaults count as placeholders
 // unless its deployments are stated.
 func Provisional(tree *source.Tree, dir string, options Options) *Root {
-	root := &Root{Dir: dir, Deployed: options.Stated[dir] != nil, OpenTofu: options.Dialect == "opentofu"}
+	root := &Root{Dir: dir, Environment: options.Environment, Deployed: options.Stated[dir] != nil, OpenTofu: options.Dialect == "opentofu"}
 	entries, _ := tree.Dir(dir)
 	root.OpenTofu = root.OpenTofu || (options.Dialect == "" && saysOpenTofu(tree, dir, entries))
 	found := options.Stated[dir]
@@ -96,12 +99,15 @@ func Provisional(tree *source.Tree, dir string, options Options) *Root {
 	return root
 }
 
-func walk(ctx context.Context, tree *source.Tree, dir string, visit func(string)) {
+func walk(ctx context.Context, tree *source.Tree, options Options, dir string, visit func(string)) {
 	visit(dir)
 	entries, _ := tree.Dir(dir)
 	for _, entry := range entries {
-		if entry.Kind == source.Directory && !isSkipped(entry.Name) && ctx.Err() == nil {
-			walk(ctx, tree, filepath.Join(dir, entry.Name), visit)
+		if entry.Kind != source.Directory || isSkipped(entry.Name) || ctx.Err() != nil {
+			continue
+		}
+		if below := filepath.Join(dir, entry.Name); !options.Environment.IsInstalled(tree, below) {
+			walk(ctx, tree, options, below, visit)
 		}
 	}
 }
@@ -130,7 +136,7 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 		}
 		isConfig := config.IsConfig(entry.Name)
 		info.hasConfig, info.isUnit = info.hasConfig || isConfig, info.isUnit || entry.Name == UnitFile
-		info.applied = info.applied || config.IsAutoVarFile(entry.Name) || filepath.Ext(entry.Name) == ".tfbackend"
+		info.applied = info.applied || config.IsAutoVarFile(entry.Name) || filepath.Ext(entry.Name) == ".tfbackend" || entry.Name == "terraform.tfstate.backup"
 		if entry.Kind == source.Link && (isConfig || config.IsVarFile(entry.Name)) {
 			info.links = append(info.links, tree.Resolve(filepath.Join(dir, entry.Name)))
 		}
@@ -147,7 +153,8 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 	}
 	info.openTofu = options.Dialect == "" && saysOpenTofu(tree, dir, entries)
 	outline := config.ReadOutline(tree, dir, info.openTofu || options.Dialect == "opentofu")
-	info.manages, info.hasBackend = outline.Manages, outline.HasBackend
+	info.manages, info.reads, info.configures, info.backend = outline.Manages, outline.Reads, outline.Configures, outline.Backend
+	info.computesSource = outline.ComputesSource
 	info.variables = slices.Compact(slices.Sorted(slices.Values(outline.Variables)))
 	for _, from := range outline.LocalSources {
 		written := joinSource(dir, from)
@@ -161,14 +168,19 @@ func readDirectory(tree *source.Tree, dir string, options Options) *directory {
 	}
 	slices.Sort(info.calls)
 	info.calls = slices.Compact(info.calls)
-	info.workspaces = localWorkspaces(tree, dir)
+	info.readBackend(tree, dir, options.Environment)
 	return info
 }
 
 func (d *directory) readUnit(tree *source.Tree, file string, options Options) {
 	recording, reads := tree.Recording()
-	if written := options.UnitSource(recording, file); written != "" {
-		d.unitSource = tree.Resolve(written)
+	call := options.UnitSource(recording, file)
+	switch targets := targetsOf(tree, call.Dir, call.Sources); {
+	case call.Gap.Kind == "" && len(targets) > 0:
+		d.unitSource = targets[0]
+	// A unit beside configuration needs no source, so one that cannot be told is no reason to doubt every module.
+	case call.Gap.Kind != "" && (!d.hasConfig || !slices.Equal(targets, []string{config.AnyText})):
+		d.unread = append(d.unread, unread{call.Gap, targets})
 	}
 	for _, read := range reads.Files() {
 		if read.Target != file {
@@ -194,28 +206,4 @@ func saysOpenTofu(tree *source.Tree, dir string, entries []source.Entry) bool {
 		}
 		return entry.Kind != source.Directory && config.IsTofu(entry.Name)
 	})
-}
-
-// StatePath returns where the local backend keeps a workspace's state by default.
-func StatePath(dir, workspace string) string {
-	if workspace == "" || workspace == "default" {
-		return filepath.Join(dir, "terraform.tfstate")
-	}
-	return filepath.Join(dir, "terraform.tfstate.d", workspace, "terraform.tfstate")
-}
-
-func localWorkspaces(tree *source.Tree, dir string) []string {
-	var names []string
-	if _, found := tree.Kind(StatePath(dir, "default")); found {
-		names = append(names, "default")
-	}
-	if _, found := tree.Kind(filepath.Join(dir, "terraform.tfstate.d")); found {
-		entries, _ := tree.Dir(filepath.Join(dir, "terraform.tfstate.d"))
-		for _, entry := range entries {
-			if entry.Kind == source.Directory {
-				names = append(names, entry.Name)
-			}
-		}
-	}
-	return names
 }

@@ -12,7 +12,7 @@ import (
 
 // Update returns the layout after the buffers in dirs have changed. It is l itself if nothing that matters changed.
 func (l *Layout) Update(tree *source.Tree, dirs []string) *Layout {
-	if !l.isChangedBy(l.read(tree, dirs)) {
+	if !l.isChangedBy(l.read(tree, dirs)) && l.callsHold(tree) {
 		return l
 	}
 	// Changes that did not matter when they were made may matter now, so all buffers are read.
@@ -42,16 +42,23 @@ func (l *Layout) Rescan(ctx context.Context, tree *source.Tree, paths []string) 
 			return below
 		})
 		if kind, _ := tree.Kind(path); path == l.workspace || (kind == source.Directory && l.scans(tree, path)) {
-			walk(ctx, tree, path, func(dir string) { walked, dirs = append(walked, dir), append(dirs, dir) })
+			walk(ctx, tree, l.options, path, func(dir string) { walked, dirs = append(walked, dir), append(dirs, dir) })
 		}
 	}
 	read := l.read(tree, dirs)
-	if l.isChangedBy(read) {
+	if l.isChangedBy(read) || !l.callsHold(tree) {
 		return build(tree, l.options, l.with(read), walked), ctx.Err()
 	}
 	next := *l
 	next.dirs, next.walked = l.with(read), walked
 	return &next, ctx.Err()
+}
+
+// In returns the layout of another tree, which differs in dirs and in the deployments that its settings state.
+func (l *Layout) In(tree *source.Tree, dirs []string, stated map[string][]Deployment) *Layout {
+	options := l.options
+	options.Stated = stated
+	return build(tree, options, l.with(l.read(tree, dirs)), l.walked)
 }
 
 // dependents returns the directories outside a path that a change at or below it may alter.
@@ -68,6 +75,8 @@ func (l *Layout) dependents(path string) []string {
 			}
 		}
 	}
+	// A workspace's folder lies in a directory that a local backend may name.
+	dirs = append(dirs, l.linkers[filepath.Dir(path)]...)
 	// A unit looks for files in the folders above it.
 	if filepath.Ext(path) == ".hcl" {
 		for dir, info := range l.dirs {
@@ -81,7 +90,7 @@ func (l *Layout) dependents(path string) []string {
 
 // scans reports whether a scan would enter dir.
 func (l *Layout) scans(tree *source.Tree, dir string) bool {
-	return source.Within(l.workspace, dir) && !isSkipped(source.Rel(l.workspace, dir)) && tree.Resolve(dir) == dir
+	return source.Within(l.workspace, dir) && !isSkipped(source.Rel(l.workspace, dir)) && !l.options.Environment.IsInstalled(tree, dir) && tree.Resolve(dir) == dir
 }
 
 // read reads dirs anew. One that adds nothing to the layout maps to nil.

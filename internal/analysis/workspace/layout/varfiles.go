@@ -6,14 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
 // varFile is a var file that no root loads by itself.
 type varFile struct {
 	path  string
 	names []string
+	// gap is set if not even a name can be read.
+	gap gap.Gap
 }
 
 func (f varFile) stem() string {
@@ -41,8 +46,12 @@ func namedVarFiles(tree *source.Tree, dir string, entries []source.Entry, hasCon
 			file.names = append(file.names, attr.Name)
 		}
 		for _, dropped := range parsed.Dropped {
-			name, _, _ := strings.Cut(dropped.Text(), "=")
-			file.names = append(file.names, strings.TrimSpace(name))
+			if name, _, _ := strings.Cut(dropped.Text(), "="); hclsyntax.ValidIdentifier(strings.TrimSpace(name)) {
+				file.names = append(file.names, strings.TrimSpace(name))
+			}
+		}
+		if len(file.names) == 0 && len(parsed.Problems) > 0 {
+			file.gap = gap.OfProblem(tree, parsed.Problems[0])
 		}
 		files = append(files, file)
 	}
@@ -65,13 +74,32 @@ func (f varFile) accompanies(other varFile) bool {
 	return found && len(rest) > 1 && strings.ContainsAny(rest[:1], "._-") && isCommon(rest[1:])
 }
 
+// rivals reports whether a file with a name that may as well be an environment's, such as global beside china,
+// is one: each environment in its folder sets most of its variables too.
+func (f varFile) rivals(root string, files []varFile) bool {
+	if !slices.Contains([]string{"global", "shared", "base", "all"}, strings.ToLower(f.stem())) {
+		return false
+	}
+	found := false
+	for _, other := range files {
+		if filepath.Dir(other.path) != filepath.Dir(f.path) || isCommon(other.stem()) || other.stem() == filepath.Base(root) || slices.ContainsFunc(files, other.accompanies) {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return slices.Contains(other.names, name) })
+		if found = 2*len(own) < len(f.names); !found {
+			break
+		}
+	}
+	return found
+}
+
 // layer turns the var files of one root into environments. In an environment's own folder files
 // add up; elsewhere, and wherever they set the same variables, they are alternatives.
 func layer(root string, files []varFile) []environment {
 	common, specific := map[string][]varFile{}, map[string][]varFile{}
 	for _, file := range files {
 		folder := filepath.Dir(file.path)
-		if (isCommon(file.stem()) && file.stem() != filepath.Base(root)) || config.IsAutoVarFile(filepath.Base(file.path)) {
+		if (isCommon(file.stem()) && file.stem() != filepath.Base(root) && !file.rivals(root, files)) || config.IsAutoVarFile(filepath.Base(file.path)) {
 			common[folder] = append(common[folder], file)
 		} else {
 			specific[folder] = append(specific[folder], file)

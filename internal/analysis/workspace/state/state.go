@@ -20,6 +20,9 @@ import (
 // ErrEncrypted is the error for a state that OpenTofu has encrypted.
 var ErrEncrypted = errors.New("the state is encrypted: use the output of `tofu state pull`")
 
+// ErrEmpty is the error for input without content. It does not say that there are no objects.
+var ErrEmpty = errors.New("the state is empty, as a `state pull` that failed leaves it")
+
 var (
 	errPlan     = errors.New("this is a plan, not a state: use the output of `state pull`")
 	errNotState = errors.New("this is neither a state nor the output of `show -json`")
@@ -55,14 +58,14 @@ func (p *present) UnmarshalJSON([]byte) error {
 	return nil
 }
 
-// Parse reads state version 4 or `show -json` output, in UTF-8 or UTF-16. Empty input is an empty state.
+// Parse reads state version 4 or `show -json` output, in UTF-8 or UTF-16.
 func Parse(data string) (*State, error) {
 	text, err := toUTF8(data)
 	if err != nil {
 		return nil, errors.New("the state is damaged: it is not valid UTF-16")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return &State{}, nil
+		return nil, ErrEmpty
 	}
 	var doc document
 	if err := json.Unmarshal(text, &doc); err != nil {

@@ -77,12 +77,14 @@ func TestFixtureInEachEncoding(t *testing.T) {
 }
 
 func TestEmptyStates(t *testing.T) {
-	for _, text := range []string{"", "\ufeff\r\n", `{"version": 4, "resources": []}`, `{"format_version": "1.0"}`} {
+	for _, text := range []string{`{"version": 4, "resources": []}`, `{"format_version": "1.0"}`} {
 		check(t, text, nil)
 	}
 }
 
 var faults = map[string]string{
+	"":           "empty",
+	"\ufeff\r\n": "empty",
 	`{"encrypted_data": "SECRET", "encryption_version": "v0"}`: "encrypted",
 	`{"version": 3, "modules": []}`:                            "version 3",
 	`{"format_version": "1.2", "planned_values": {}}`:          "a plan",

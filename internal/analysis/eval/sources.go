@@ -1,0 +1,142 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+)
+
+// sources is what loading a root has found out about the sources of its calls.
+type sources struct {
+	empty    []emptySource
+	computed []computedSource
+	// variants are the root as each deployment loads it. In a variant, spec is that deployment; else the first one counts.
+	variants map[string]*Config
+	spec     *layout.Deployment
+}
+
+// emptySource is a call of a local directory that holds no configuration.
+type emptySource struct {
+	call *config.Decl
+	dir  string
+}
+
+// computedSource is a call whose source rests on variables, and the patterns of what it is with the inputs of one deployment.
+type computedSource struct {
+	node     *Node
+	patterns []string
+}
+
+// sourceOf returns the source of the call that makes a node.
+func (c *Config) sourceOf(node *Node) (from string, known bool) {
+	if from, known = node.Parent.Module.SourceOf(node.Call); known || node.Call.Attr("source") == nil {
+		return from, known
+	}
+	var spec layout.Deployment
+	if c.spec != nil {
+		spec = *c.spec
+	} else if len(c.Deployments) > 0 {
+		spec = c.Deployments[0]
+	}
+	patterns := c.sourceWith(spec, node)
+	c.computed = append(c.computed, computedSource{node, patterns})
+	if !isOneSource(patterns) {
+		return "", false
+	}
+	return patterns[0], true
+}
+
+func isOneSource(patterns []string) bool {
+	return len(patterns) == 1 && !strings.Contains(patterns[0], config.AnyText)
+}
+
+// sourceWith evaluates a source as init does: before any call has instances.
+func (c *Config) sourceWith(spec layout.Deployment, node *Node) []string {
+	var scopeOf func(*Node) *Scope
+	scopeOf = func(n *Node) *Scope {
+		if n.Parent == nil {
+			return c.evaluate(spec, Options{}).Scope
+		}
+		calls := &Group{Scope: scopeOf(n.Parent), Decl: n.Call}
+		return newScope(calls.Scope.Deployment, n, calls.newInstance(element{guard: term.True}))
+	}
+	return patternsOf(frame{scope: scopeOf(node.Parent)}.argument(node.Call.Attr("source")))
+}
+
+// patternsOf returns what a source may be, with config.AnyText for each part that is not known.
+func patternsOf(from *term.Term) []string {
+	var patterns []string
+	from.MapBranches(func(branch *term.Term) *term.Term {
+		parts := []*term.Term{branch}
+		if branch.Kind == term.Template {
+			parts = branch.Args
+		}
+		var pattern strings.Builder
+		for _, part := range parts {
+			text, known := part.AsString()
+			if !known {
+				text = config.AnyText
+			}
+			pattern.WriteString(text)
+		}
+		patterns = append(patterns, pattern.String())
+		return branch
+	})
+	return slices.Compact(patterns)
+}
+
+// withVariants adds the modules that only other deployments load.
+func (c *Config) withVariants() *Config {
+	if c.variants = map[string]*Config{}; c.spec != nil || len(c.computed) == 0 {
+		return c
+	}
+	for _, spec := range slices.Concat(c.Deployments, c.Others) {
+		for _, module := range c.variant(spec).Modules {
+			c.module(module.Dir)
+		}
+	}
+	return c
+}
+
+// variant returns the root with the modules that a deployment's inputs choose. That is c, unless they choose others.
+func (c *Config) variant(spec layout.Deployment) *Config {
+	if len(c.computed) == 0 {
+		return c
+	}
+	key := fmt.Sprint(spec)
+	if c.variants[key] == nil {
+		c.variants[key] = c
+		if slices.ContainsFunc(c.computed, func(s computedSource) bool { return !slices.Equal(s.patterns, c.sourceWith(spec, s.node)) }) {
+			other := *c
+			other.Modules, other.NotInstalled, other.Limits, other.nodes = nil, nil, nil, 0
+			other.byDir, other.sources = map[string]*config.Module{}, sources{spec: &spec}
+			c.variants[key] = other.load()
+		}
+	}
+	return c.variants[key]
+}
+
+// ComputedCalls returns the calls whose sources rest on variables, in all deployments of the root.
+func (c *Config) ComputedCalls() []layout.Call {
+	var calls []layout.Call
+	for _, spec := range slices.Concat(c.Deployments, c.Others) {
+		for _, s := range c.variant(spec).computed {
+			call := layout.Call{Dir: s.node.Parent.Module.Dir, Sources: slices.DeleteFunc(slices.Clone(s.patterns), func(p string) bool { return !config.MayBeLocal(p) })}
+			if !isOneSource(s.patterns) {
+				call.Gap = c.unknownSource(s.node.Call)
+			}
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+func (c *Config) unknownSource(call *config.Decl) gap.Gap {
+	return gap.At(gap.UnknownSource, call.Header, "The source of module.%s at %s cannot be worked out from the files. Give its variables with --var or --var-file.",
+		call.Step.Name, c.Tree.Where(call.Header))
+}
