@@ -124,8 +124,8 @@ func (r *fixRun) fix(ctx context.Context, finding Finding) (change *Change, reas
 			} else if err != nil {
 				return nil, "", err
 			}
-			if change.SideEffect != "" && r.allowed == refactor.Safe {
-				reasons = append(reasons, "--unsafe allows this: "+action.Title+". "+strings.TrimSuffix(change.SideEffect, "."))
+			if len(change.Caveats) > 0 && r.allowed == refactor.Safe {
+				reasons = append(reasons, "--unsafe allows this: "+action.Title+". "+strings.TrimSuffix(change.Caveats[0], "."))
 				continue
 			}
 			r.notes = append(r.notes, fmt.Sprintf("%s: %s.", p.Tree.Rel(finding.Range.File.Path), action.Title))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -78,12 +79,17 @@ func (c *Config) evaluate(spec layout.Deployment, options Options) *Deployment {
 // Fresh returns the same deployment, not yet evaluated, with other options.
 func (d *Deployment) Fresh(options Options) *Deployment { return d.Evaluate(d.Spec, options) }
 
+// Options returns what the evaluation was started with.
+func (d *Deployment) Options() Options { return d.options }
+
 // Label names the deployment among all of the workspace, for messages.
 func (d *Deployment) Label() string { return d.Root.Label(d.Tree.Root(), d.Spec) }
 
 // Scopes yields every module instance, callers first.
-func (d *Deployment) Scopes() iter.Seq[*Scope] {
-	return func(yield func(*Scope) bool) { d.Scope.each(yield) }
+func (d *Deployment) Scopes() iter.Seq[*Scope] { return d.Scope.scopes() }
+
+func (s *Scope) scopes() iter.Seq[*Scope] {
+	return func(yield func(*Scope) bool) { s.each(yield) }
 }
 
 // ScopesOf returns the instances of the module in dir.
@@ -113,9 +119,19 @@ func (d *Deployment) ScopesOf(dir string) []*Scope {
 }
 
 // Resources yields every instance of a managed resource.
-func (d *Deployment) Resources() iter.Seq[*Instance] {
+func (d *Deployment) Resources() iter.Seq[*Instance] { return d.Scope.resources() }
+
+// Resources yields the managed resources within an installed call. For any other instance, it yields that.
+func (i *Instance) Resources() iter.Seq[*Instance] {
+	if child := i.Child(); child != nil {
+		return child.resources()
+	}
+	return slices.Values([]*Instance{i})
+}
+
+func (s *Scope) resources() iter.Seq[*Instance] {
 	return func(yield func(*Instance) bool) {
-		for scope := range d.Scopes() {
+		for scope := range s.scopes() {
 			for _, decl := range scope.Module.Decls {
 				if decl.Step.Mode != address.Managed {
 					continue
@@ -186,3 +202,28 @@ var (
 	errDepth      = term.LimitError(fmt.Sprintf("references are chained deeper than the limit of %d", MaxReferenceDepth))
 	errCycle      = term.NewError("the value depends on itself")
 )
+
+// InstancesAt returns the instances that a pattern may stand for. A step without a key stands for all keys.
+func (d *Deployment) InstancesAt(pattern address.Address) []*Instance {
+	return instancesAt(d.Scope, pattern)
+}
+
+func instancesAt(scope *Scope, pattern address.Address) []*Instance {
+	if scope == nil || scope.Module.Decl(pattern[0]) == nil {
+		return nil
+	}
+	group := scope.Group(scope.Module.Decl(pattern[0]))
+	candidates := group.Instances
+	if key := pattern[0].Key; key.Kind == address.IntKey || key.Kind == address.StringKey {
+		candidates = slices.DeleteFunc([]*Instance{group.Instance(key), group.Instance(address.AnyKey)},
+			func(instance *Instance) bool { return instance == nil })
+	}
+	if len(pattern) == 1 {
+		return candidates
+	}
+	var found []*Instance
+	for _, call := range candidates {
+		found = append(found, instancesAt(call.Child(), pattern[1:])...)
+	}
+	return found
+}

@@ -27,7 +27,7 @@ func (w workspaceFiles) locate(name string) (string, error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(w.d.Root.Dir, filepath.FromSlash(name))
 	}
-	if name = filepath.Clean(name); !source.Within(tree.Root(), name) {
+	if name = w.d.beforeInit(filepath.Clean(name)); !source.Within(tree.Root(), name) {
 		return "", errUnreadable
 	}
 	name = tree.Resolve(name)

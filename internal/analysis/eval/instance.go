@@ -60,14 +60,18 @@ func (i *Instance) Provider() *Provider {
 	return i.Scope.provider(ref).keyed(i.frame, key)
 }
 
+// KnownAs returns the address that Options.Rename gives the instance.
+func (i *Instance) KnownAs() address.Address {
+	if rename := i.Scope.Deployment.options.Rename; rename != nil {
+		return rename(i.Address())
+	}
+	return i.Address()
+}
+
 // Ref returns the instance as a value.
 func (i *Instance) Ref() *term.Term {
 	if i.ref == nil {
-		known := i.Address()
-		if rename := i.Scope.Deployment.options.Rename; rename != nil {
-			known = rename(known)
-		}
-		identity := []*term.Term{term.String(known.String())}
+		identity := []*term.Term{term.String(i.KnownAs().String())}
 		for level := i; level != nil; level = level.Scope.Call {
 			if level.Key.Kind == address.UnknownKey {
 				identity = append(identity, level.KeyTerm)

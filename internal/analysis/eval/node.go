@@ -41,6 +41,8 @@ type Config struct {
 	installed map[string]installation
 	varFiles  map[string]*config.File
 	nodes     int
+	// reinstalledAt gives the folder that init will use for each that an edit renames.
+	reinstalledAt map[string]string
 }
 
 // Node is a module at one place in the tree of calls. It has no instances and no values.
@@ -136,11 +138,7 @@ func (c *Config) locate(child *Node) string {
 	if config.IsLocalSource(from) {
 		return layout.ModuleDir(c.Tree, caller.Dir, from)
 	}
-	names := make([]string, len(child.Path))
-	for i, step := range child.Path {
-		names[i] = step.Name
-	}
-	found, ok := c.installations()[strings.Join(names, ".")]
+	found, ok := c.installations()[installationKey(child.Path)]
 	if !ok || sourceName(found.Source) != sourceName(from) {
 		return ""
 	}

@@ -50,27 +50,3 @@ func isGone(d *eval.Deployment, object Object, at address.Address) bool {
 	}
 	return false
 }
-
-// ancestor returns the object's instance, or the module call that is some levels above it, or nil.
-func (o Object) ancestor(levels int) *eval.Instance {
-	instance := o.Instance
-	for ; levels > 0 && instance != nil; levels-- {
-		instance = instance.Scope.Call
-	}
-	return instance
-}
-
-// removals returns the static addresses that removed blocks name.
-func removals(d *eval.Deployment) []address.Address {
-	var removed []address.Address
-	for node := range d.Top.All() {
-		for _, block := range node.Module.Removed {
-			if from := block.Attr("from"); from != nil {
-				if at, err := from.Address(); err == nil {
-					removed = append(removed, node.Path.Join(at...))
-				}
-			}
-		}
-	}
-	return removed
-}

@@ -20,7 +20,9 @@ type Moves struct {
 }
 
 // MovesOf collects the moved blocks of every module of a deployment.
-func MovesOf(d *eval.Deployment) *Moves {
+func MovesOf(d *eval.Deployment) *Moves { return eval.Derive(d, collectMoves) }
+
+func collectMoves(d *eval.Deployment) *Moves {
 	m := &Moves{}
 	for node := range d.Top.All() {
 		for _, block := range node.Module.Moved {
@@ -30,13 +32,8 @@ func MovesOf(d *eval.Deployment) *Moves {
 			}
 		}
 	}
-	m.Set = SetOf(d, m.Statements)
+	m.Set = moves.NewSet(m.Statements, declared{d}, d.OpenTofu)
 	return m
-}
-
-// SetOf returns the plan that a deployment would have with these statements in place of its own.
-func SetOf(d *eval.Deployment, statements []moves.Statement) *moves.Set {
-	return moves.NewSet(statements, declared{d}, d.Root.OpenTofu)
 }
 
 // Declares reports whether a deployment has a block at an address, whatever its keys.
@@ -143,4 +140,18 @@ func Alternatives(end *config.Attr) (named []address.Address, all bool) {
 		return nil, false
 	}
 	return []address.Address{at}, true
+}
+
+// NewProblem returns a problem that these moves have and the earlier ones do not.
+func (m *Moves) NewProblem(earlier *Moves) (moves.Problem, bool) {
+	known := map[moves.ProblemKind]int{}
+	for _, problem := range earlier.Problems() {
+		known[problem.Kind]++
+	}
+	for _, problem := range m.Problems() {
+		if known[problem.Kind]--; known[problem.Kind] < 0 {
+			return problem, true
+		}
+	}
+	return moves.Problem{}, false
 }

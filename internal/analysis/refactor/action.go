@@ -12,12 +12,16 @@ import (
 )
 
 // Refusal is the error of an edit that would not be safe. It names the cause and the way forward.
-type Refusal struct{ Reason string }
+type Refusal struct {
+	Reason string
+	// ByProof is set if the proof found fault with what a refactoring wrote, and not with what could be read.
+	ByProof bool
+}
 
 func (r *Refusal) Error() string { return r.Reason }
 
 // Refuse returns a Refusal.
-func Refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+func Refuse(format string, args ...any) error { return &Refusal{Reason: fmt.Sprintf(format, args...)} }
 
 // Risk says what an action rests on, and so who may choose it.
 type Risk uint8
@@ -55,17 +59,17 @@ func Refused(title string, reason error) Action {
 // Proposal is a set of edits that has not been proved yet.
 type Proposal struct {
 	Draft *Draft
+	// Announced is all that the edits mean the plan to show. With none, the plan must stay as it is.
+	Announced Announcement
 	// Notes are the assumptions and warnings that the user must see.
-	Notes  []string
-	Intent Intent
-	// Rehearsal, if set, is proved first: the same edit without the change of values that this one intends.
-	Rehearsal *Proposal
+	Notes []string
 }
 
 // Change is a proved set of edits.
 type Change struct {
 	Files []source.FileChange
 	Notes []string
-	// SideEffect is the note, if any, that announces a change which the action's title does not. It makes a fix unsafe.
-	SideEffect string
+	// Caveats are those of the notes that the proof added: what it had to assume, and changes that
+	// the action's title does not tell. They make a fix unsafe.
+	Caveats []string
 }

@@ -2,70 +2,40 @@ package refactor
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
-// Intent is what a refactoring means to change. The proof refuses anything else.
-// With the zero Intent, every instance keeps its address and its arguments.
-type Intent struct {
-	// Relocate gives the address after the edit of what has this address before it.
-	// It may evaluate in before, and is called for resources, data sources and module calls.
-	Relocate func(before *eval.Deployment, at address.Address) address.Address
-	// Rekeys says that the baseline may hold other elements at an index than the files do, so that
-	// an object need not follow the instance at its old address.
-	Rekeys bool
-	// NeverApplied says that there is no state, so that no baseline is replayed.
-	NeverApplied bool
-	// MayBlock allows a move onto an address that a baseline evaluated from files also holds.
-	MayBlock bool
-	// Adds and Drops allow an instance to appear or to go.
-	Adds, Drops func(instance *eval.Instance) bool
-	// Forgets marks an instance that goes while another, which is there already, keeps its object.
-	// Relocate gives that other's address, so that references may turn to it.
-	Forgets func(instance *eval.Instance) bool
-	// Alters allows a value to change. Owner is the resource, or the module instance for an output or a provider;
-	// what is an argument's path, or starts with "output." or "provider.".
-	Alters func(owner address.Address, what string) bool
-	// Given holds, by path, the text that init will write after the edit. The proof sees it, and the edit leaves it out.
-	Given map[string]string
-	// Variants replaces the inputs to prove with: by default the deployment's own, and the same with defaults unknown.
-	Variants func(d *project.Deployment) []Variant
+// proof is the proof of one proposal.
+type proof struct {
+	announced Announcement
+	// before is the workspace as it stands, and after a scratch copy with the edits.
+	before, after *project.Project
+	// changesCode is false if only comments and layout change. What could not be read then does not matter.
+	changesCode bool
+	caveats     []string
+	// rehashed are the values that change only because they are computed from the text of an edited file.
+	rehashed []string
 }
 
-// Variant is one set of inputs to prove with.
-type Variant struct {
-	// Label completes "would change ...", as in "while var.enabled is false".
-	Label   string
-	Options eval.Options
-	// Replay is set if a baseline may have been applied with these inputs.
-	Replay bool
-}
-
-func (i Intent) forgets(instance *eval.Instance) bool { return i.Forgets != nil && i.Forgets(instance) }
-
-func (i Intent) variants(d *project.Deployment) []Variant {
-	if i.Variants != nil {
-		return i.Variants(d)
-	}
-	return []Variant{{Replay: true}, {Label: "for other values of the variables", Options: eval.Options{NoDefaults: true}}}
-}
-
-// Prove applies a proposal to a scratch copy, and checks it in every deployment that it reaches:
-// each object of each baseline lands where it is claimed, no value changes, and nothing new fails.
+// Prove applies a proposal to a scratch copy, and checks in every deployment that it reaches that:
+//
+//  1. the plan from the files before the edit holds just the announced changes;
+//  2. the plan from each baseline harms no object that it did not before;
+//  3. Terraform's static rules still hold.
+//
+// It does so for the deployment's own inputs, and for others. No proposal can leave a check out.
 func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change, error) {
-	if proposal.Rehearsal != nil {
-		if _, err := Prove(ctx, p, proposal.Rehearsal); err != nil {
-			return nil, err
-		}
-	}
 	changes, err := proposal.Draft.Changes()
 	if err != nil {
 		return nil, err
@@ -78,10 +48,9 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 		}
 		paths = append(paths, change.Before.Path)
 	}
-	var sideEffects []string
-	scratch := p.With(changes)
-	for path, text := range proposal.Intent.Given {
-		scratch.Tree = scratch.Tree.WithBuffer(path, text)
+	pr := &proof{announced: proposal.Announced, before: p, after: p.With(changes), changesCode: slices.ContainsFunc(changes, changesCode)}
+	if err := pr.checkCallerGaps(); err != nil {
+		return nil, err
 	}
 	roots := p.RootsReading(paths...)
 	for _, root := range roots {
@@ -89,50 +58,122 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 		if root.Idle && !root.Deployed && slices.ContainsFunc(roots, func(other *layout.Root) bool { return !other.Idle }) {
 			continue
 		}
-		before, after := p.Load(root), scratch.Load(root)
-		if err := checkModules(before, after); err != nil {
+		if err := pr.checkRoot(ctx, root); err != nil {
 			return nil, err
 		}
-		afterAll := after.All()
-		for i, d := range before.All() {
-			for _, variant := range proposal.Intent.variants(d) {
-				if err := ctx.Err(); err != nil {
-					return nil, err
-				}
-				rehashed, err := try(d, afterAll[i], proposal.Intent, variant)
-				if err != nil {
-					return nil, err
-				}
-				sideEffects = append(sideEffects, rehashed...)
+	}
+	if slices.Sort(pr.rehashed); len(pr.rehashed) > 0 {
+		pr.addCaveat("The next plan will change " + strings.Join(slices.Compact(pr.rehashed), ", ") + ", computed from the text of a file that this edit changes.")
+	}
+	return &Change{Files: changes, Notes: slices.Concat(proposal.Notes, pr.caveats), Caveats: pr.caveats}, nil
+}
+
+func (pr *proof) addCaveat(caveat string) {
+	if !slices.Contains(pr.caveats, caveat) {
+		pr.caveats = append(pr.caveats, caveat)
+	}
+}
+
+func (pr *proof) checkRoot(ctx context.Context, root *layout.Root) error {
+	before := pr.before.Load(root)
+	if err := checkModules(before, pr.after.Load(root)); err != nil {
+		return err
+	}
+	after := before.Reinstalled(pr.after.Tree, pr.announced.moves(before.Config).Follow)
+	for _, d := range before.All() {
+		if err := pr.checkPriorGaps(d); err != nil {
+			return err
+		}
+		for _, inputs := range pr.announced.inputs(d) {
+			if err := pr.checkInputs(ctx, d, after, inputs); err != nil {
+				return err
 			}
 		}
 	}
-	change := &Change{Files: changes, Notes: proposal.Notes}
-	if slices.Sort(sideEffects); len(sideEffects) > 0 {
-		change.SideEffect = "The next plan will change " + strings.Join(slices.Compact(sideEffects), ", ") + ", computed from the text of a file that this edit changes."
-		change.Notes = append(slices.Clip(change.Notes), change.SideEffect)
-	}
-	return change, nil
+	return nil
 }
 
-// try runs one trial. A configuration may hash its own source, as in md5(file("api.tf")), so that any edit
-// changes a value. If that is all that fails, the edit stands, and try returns those values to be announced.
-func try(before, after *project.Deployment, intent Intent, variant Variant) (rehashed []string, err error) {
-	if err = newTrial(before, after, intent, variant).run(); err == nil {
-		return nil, nil
+// checkInputs proves the edit in one deployment with one set of inputs. A configuration may hash its own source,
+// as in md5(file("api.tf")), so that any edit changes a value. If that is all that fails, the edit stands, with a caveat.
+func (pr *proof) checkInputs(ctx context.Context, d *project.Deployment, after *eval.Config, inputs Inputs) error {
+	c := pr.compare(d, after, inputs)
+	if err := c.check(ctx); err == nil || ctx.Err() != nil {
+		return err
 	}
-	oldText := variant
-	oldText.Options.Files = before.Tree
-	if err := newTrial(before, after, intent, oldText).run(); err != nil {
-		return nil, err
+	inputs.Options.Files = d.Tree
+	if err := pr.compare(d, after, inputs).check(ctx); err != nil {
+		return err
 	}
-	intended := intent.Alters
-	intent.Alters = func(owner address.Address, what string) bool {
-		if intended == nil || !intended(owner, what) {
-			rehashed = append(rehashed, strings.TrimPrefix(owner.String()+"."+what, "."))
+	unannounced, err := c.unannounced(ctx)
+	for _, change := range unannounced {
+		if change.argument == "" || change.fails {
+			return c.refuse("%s", change.reason)
 		}
-		return true
+		pr.rehashed = append(pr.rehashed, change.argument)
 	}
-	err = newTrial(before, after, intent, variant).run()
-	return rehashed, err
+	if err != nil {
+		return err
+	}
+	return c.checkPriors()
+}
+
+// comparison is one deployment before and after the edit, with one set of inputs.
+type comparison struct {
+	*proof
+	inputs Inputs
+	// deployment has the priors.
+	deployment    *project.Deployment
+	before, after *eval.Deployment
+	movedTo       func(address.Address) address.Address
+	// plan leads from the files before the edit, with their objects moved as announced, to those after it.
+	plan *plan.Plan
+}
+
+func (pr *proof) compare(d *project.Deployment, after *eval.Config, inputs Inputs) *comparison {
+	options := inputs.Options
+	options.AnonymousData = true
+	c := &comparison{proof: pr, inputs: inputs, deployment: d, before: d.Fresh(options), after: after.Evaluate(d.Spec, options)}
+	c.movedTo = pr.announced.movedTo(c.before)
+	options.Rename = func(at address.Address) address.Address { return c.movedTo(c.keeperOf(at)) }
+	c.plan = plan.Of(c.after, plan.Applied(d.Fresh(options), c.movedTo))
+	return c
+}
+
+// keeperOf returns the instance that goes on claiming the object of one that is forgotten, else the address itself.
+// The two have the same attributes, so a reference may turn from one to the other.
+func (c *comparison) keeperOf(at address.Address) address.Address {
+	if !c.announced.covers(plan.Forget, c.before.Config, at) {
+		return at
+	}
+	index, keeper := identity.IndexOf(c.before), at
+	for _, claim := range index.On(index.ClaimOf(c.before.Instance(at))) {
+		other := claim.Instance.Address()
+		if c.announced.find(plan.Forget, c.before.Config, at, func(forgotten *Announced) bool { return forgotten.KeptBy == other.Last().Block() }) != nil &&
+			(keeper.Equal(at) || (other.Parent().Equal(at.Parent()) && other.Last().Key == at.Last().Key)) {
+			keeper = other
+		}
+	}
+	return keeper
+}
+
+func (c *comparison) check(ctx context.Context) error {
+	unannounced, err := c.unannounced(ctx)
+	if err != nil {
+		return err
+	}
+	if len(unannounced) > 0 {
+		return c.refuse("%s", unannounced[0].reason)
+	}
+	for _, check := range []func() error{c.checkFailures, c.checkImports, c.checkMovedBlocks, c.checkPriors, c.checkLimits} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refuse returns the refusal of an edit that the proof finds fault with.
+func (c *comparison) refuse(format string, args ...any) error {
+	reason := strings.TrimSpace(fmt.Sprintf("in %s, %s %s", c.deployment.Label(), fmt.Sprintf(format, args...), c.inputs.Label))
+	return &Refusal{Reason: reason, ByProof: true}
 }

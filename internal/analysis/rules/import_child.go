@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
@@ -45,7 +45,7 @@ func childImportOutcome(p *Pass) (Severity, string) {
 }
 
 func childImport(node *eval.Node, block *config.Block, severity Severity, outcome string) Finding {
-	to := node.Path.Join(project.ImportTarget(block, nil)...)
+	to := node.Path.Join(plan.ImportTarget(block, nil)...)
 	finding := Finding{
 		Severity: severity, Range: block.Header, Addresses: []string{to.String()},
 		Message: fmt.Sprintf("The import block for %s is in a called module. %s. Move it to the root module.", to, outcome),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -65,7 +66,7 @@ type ImportMoved struct {
 type importCheck struct {
 	*Pass
 	d        *project.Deployment
-	imports  []project.Import
+	imports  []plan.ImportInstance
 	reported map[*config.Block]bool
 }
 
@@ -77,7 +78,7 @@ func runImportInvalid(p *Pass) {
 	}
 	unfinished := map[*config.Block]bool{}
 	for _, d := range p.Deployments {
-		c := &importCheck{p, d, d.Imports(), map[*config.Block]bool{}}
+		c := &importCheck{p, d, plan.ImportsOf(d.Deployment), map[*config.Block]bool{}}
 		for _, block := range blocks {
 			c.checkBlock(block)
 		}
@@ -92,7 +93,7 @@ func runImportInvalid(p *Pass) {
 			unfinished[one.Block] = true
 		}
 		for _, block := range blocks {
-			if c.reported[block] || !slices.ContainsFunc(c.imports, func(one project.Import) bool { return one.Block == block }) {
+			if c.reported[block] || !slices.ContainsFunc(c.imports, func(one plan.ImportInstance) bool { return one.Block == block }) {
 				unfinished[block] = true
 			}
 		}
@@ -105,16 +106,15 @@ func runImportInvalid(p *Pass) {
 }
 
 // pending returns the imports that no known state shows as done. Terraform skips the others, whatever their ID.
-func (c *importCheck) pending() []project.Import {
+func (c *importCheck) pending() []plan.ImportInstance {
 	stored := c.d.Stored()
-	return slices.DeleteFunc(slices.Clone(c.imports), func(one project.Import) bool {
-		_, done := stored[one.To.String()]
-		return done && one.Guard.Equal(term.True)
+	return slices.DeleteFunc(slices.Clone(c.imports), func(one plan.ImportInstance) bool {
+		return stored[one.To.String()] != nil && one.Guard.Equal(term.True)
 	})
 }
 
 func reportImportDone(p *Pass, block *config.Block) {
-	to := project.ImportTarget(block, nil)
+	to := plan.ImportTarget(block, nil)
 	finding := Finding{
 		Severity: Info, Range: block.Header, Addresses: []string{to.String()},
 		Message: fmt.Sprintf("The state holds %s, so this import has been applied and the block can be deleted.", to),

@@ -10,12 +10,12 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 )
 
 // checkSharedObjects reports one object that is imported to two addresses.
-func (c *importCheck) checkSharedObjects(imports []project.Import) {
-	earlier := map[uint64]project.Import{}
+func (c *importCheck) checkSharedObjects(imports []plan.ImportInstance) {
+	earlier := map[uint64]plan.ImportInstance{}
 	for _, one := range imports {
 		instance, id := c.d.Instance(one.To), one.Arg("id")
 		if instance == nil || !one.To.Known() || c.reported[one.Block] || id.IsNull() || id.Has(term.Impure) || c.placeholder(id.Origin()) {
@@ -59,7 +59,7 @@ func importedObject(instance *eval.Instance, id *term.Term) *term.Term {
 var googlePlaces = []string{"project", "region", "zone", "location"}
 
 // checkID reports a known ID that names another object than the resource's arguments do.
-func (c *importCheck) checkID(one project.Import) {
+func (c *importCheck) checkID(one plan.ImportInstance) {
 	instance, id := c.d.Instance(one.To), one.Arg("id")
 	text, known := id.AsString()
 	if instance == nil || !known || c.reported[one.Block] || id.Has(term.Sensitive) || c.placeholder(id.Origin()) {
@@ -95,7 +95,7 @@ func (c *importCheck) contradicted(instance *eval.Instance, id string) (path str
 		}
 	}
 	for _, segment := range facts.Import {
-		if !isPlainName(facts, segment) || ignoresChanges(instance, segment.Arg) {
+		if !isPlainName(facts, segment) || ignores(instance, segment.Arg) {
 			continue
 		}
 		value := instance.Arg(segment.Arg)
@@ -117,14 +117,6 @@ func isPlainName(facts *catalog.Type, segment catalog.Segment) bool {
 	part := facts.Key[at]
 	return !part.DNS && !part.FullName && !strings.HasPrefix(part.Default, "@")
 }
-
-func ignoresChanges(instance *eval.Instance, path string) bool {
-	ignored := instance.Decl.Block.Block("lifecycle").Attr("ignore_changes")
-	argument, _, _ := strings.Cut(path, ".")
-	return ignored != nil && slices.ContainsFunc(word.FindAllString(ignored.ExprRange().Text(), -1), func(w string) bool { return w == "all" || w == argument })
-}
-
-var word = regexp.MustCompile(`\w+`)
 
 // mentions reports whether an ID holds a name, in any case, between separators.
 func mentions(id, name string, template catalog.Template) bool {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
@@ -26,7 +26,7 @@ func KeyAdvice(decl *config.Decl) string {
 
 // checkBlock reports what is wrong with a block whatever it repeats over.
 func (c *importCheck) checkBlock(block *config.Block) {
-	to, hasID := project.ImportTarget(block, nil), block.Attr("id") != nil
+	to, hasID := plan.ImportTarget(block, nil), block.Attr("id") != nil
 	hasIdentity := block.Attr("identity") != nil || block.Block("identity") != nil
 	switch forEach := c.d.Scope.Body(block).Arg("for_each"); {
 	case config.IsOverride(block.Range.File.Path):
@@ -94,16 +94,11 @@ func (c *importCheck) checkMoved(block *config.Block, to address.Address) bool {
 
 // movesAway reports whether the source of a statement is an address, or holds it.
 func movesAway(s moves.Statement, at address.Address) bool {
-	if len(s.From) == 0 || !at.Static().HasPrefix(s.Module.Join(s.From...).Static()) {
-		return false
-	}
-	within, last := at[len(s.Module):len(s.Module)+len(s.From)], len(s.From)-1
-	whole := s.From[last].Key.Kind == address.NoKey && len(s.To) > 0 && s.To.Last().Key.Kind == address.NoKey
-	return within.Equal(s.From) || (whole && within.WithKey(address.Key{}).Equal(s.From))
+	return !moves.Explicit([]moves.Statement{s}).Follow(at).Equal(at)
 }
 
 // checkInstance reports one repetition whose target does not exist, or whose ID is not valid.
-func (c *importCheck) checkInstance(one project.Import) {
+func (c *importCheck) checkInstance(one plan.ImportInstance) {
 	if c.reported[one.Block] || !one.Guard.Equal(term.True) || c.placeholder(one.Origin) || c.checkMoved(one.Block, one.To) {
 		return
 	}
@@ -158,7 +153,7 @@ func keysOf(group *eval.Group) string {
 func (c *importCheck) checkRepeatedTargets() {
 	literal := map[string]*config.Block{}
 	for _, block := range c.Top.Module.Imports {
-		if to := project.ImportTarget(block, nil); to != nil && to.Known() {
+		if to := plan.ImportTarget(block, nil); to != nil && to.Known() {
 			if first := literal[to.String()]; first != nil {
 				c.reportPair(first, block, "to", importFails(to, "%s has two import blocks; the other is at %s.", to, Where(first.Header, block.Range)))
 			} else {
@@ -166,7 +161,7 @@ func (c *importCheck) checkRepeatedTargets() {
 			}
 		}
 	}
-	earlier := map[string]project.Import{}
+	earlier := map[string]plan.ImportInstance{}
 	for _, one := range c.imports {
 		first, repeated := earlier[one.To.String()]
 		switch {

@@ -52,7 +52,7 @@ resource "aws_iam_user" "team" {
 }
 
 func runIndexShift(p *Pass) {
-	done, histories := map[*config.Module]bool{}, histories{}
+	done := map[*config.Module]bool{}
 	for node := range p.Top.All() {
 		if node.Remote || done[node.Module] {
 			continue
@@ -64,7 +64,7 @@ func runIndexShift(p *Pass) {
 			scopes := d.ScopesOf(node.Module.Dir)
 			for _, c := range counts {
 				h := hazard{c, d, scopes, node.Path.Join(c.Decl.Step)}
-				if finding, shifted := h.shift(histories); shifted {
+				if finding, shifted := h.shift(); shifted {
 					p.Report(d, finding)
 				} else if finding, found := h.finding(counts); found {
 					p.Report(nil, finding)

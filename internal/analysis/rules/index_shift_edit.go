@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -15,15 +14,6 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
-
-// histories replays each baseline once for all blocks.
-type histories map[*plan.Prior]*history
-
-type history struct {
-	// old is nil for a state.
-	old     *eval.Deployment
-	applied func() *positions.Applied
-}
 
 // sameList spares a keystroke elsewhere the replay: it reports whether the old files have today's list in the same place.
 func (h hazard) sameList(old *eval.Deployment, scope *eval.Scope) bool {
@@ -39,19 +29,17 @@ func (h hazard) sameList(old *eval.Deployment, scope *eval.Scope) bool {
 }
 
 // shift returns the error for a list that has been edited so that instances move.
-func (h hazard) shift(known histories) (Finding, bool) {
-	for _, b := range h.d.Priors() {
-		if b.Unchanged || h.Module.Broken || h.Form != positions.Length {
+func (h hazard) shift() (Finding, bool) {
+	for _, next := range h.d.Plans() {
+		b := next.Prior
+		if next.SameFiles() || h.Module.Broken || h.Form != positions.Length {
 			continue
 		}
-		if known[b] == nil {
-			known[b] = &history{b.Evaluate(eval.Options{}), sync.OnceValue(func() *positions.Applied { return positions.NewApplied(h.d, b, eval.Options{}) })}
-		}
 		for _, scope := range h.scopes {
-			if len(scope.Group(h.Decl).Instances) == 0 || h.sameList(known[b].old, scope) {
+			if len(scope.Group(h.Decl).Instances) == 0 || h.sameList(next.Old(), scope) {
 				continue
 			}
-			if addresses, moves := h.shifted(known[b].applied(), scope, b.Kind == plan.State); len(moves) > 0 {
+			if addresses, moves := h.shifted(positions.AppliedIn(next), scope, b.Kind == plan.State); len(moves) > 0 {
 				finding := Finding{
 					Severity: Error, Range: h.Decl.Attr("count").Range, Addresses: addresses, Mutual: true,
 					Message: fmt.Sprintf("%s has been edited since %s, so %s of %s will shift, and be changed or replaced: %s. Convert it to for_each before you apply.",

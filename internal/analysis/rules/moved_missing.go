@@ -48,7 +48,7 @@ moved {
   to   = aws_sqs_queue.orders
 }
 `,
-	Run: func(p *Pass) { eachChangedBaseline(p, reportMissingMoves) },
+	Run: func(p *Pass) { eachPlanWithOrphans(p, reportMissingMoves) },
 }
 
 // The topics of moved-missing findings.
@@ -61,20 +61,17 @@ const (
 	unpairedKeys = "unpaired"
 )
 
-// eachChangedBaseline calls report with the objects that each baseline loses.
+// eachPlanWithOrphans calls report with the orphans of each plan that has any.
 // Those that an invalid moved block concerns are left to the rule for that.
-func eachChangedBaseline(p *Pass, report func(*Pass, *project.Deployment, *plan.Prior, []*plan.Placement)) {
+func eachPlanWithOrphans(p *Pass, report func(*Pass, *project.Deployment, *plan.Prior, []*plan.Placement)) {
 	for _, d := range p.Deployments {
-		for _, b := range d.Priors() {
-			if b.Unchanged || b.Intact(d.Deployment, d.Moves()) {
-				continue
-			}
-			lost := slices.DeleteFunc(slices.Clone(d.Placements(b)), func(f *plan.Placement) bool { return !f.Orphaned })
-			if len(lost) == 0 {
+		for _, next := range d.Plans() {
+			orphans := next.Orphans()
+			if len(orphans) == 0 {
 				continue
 			}
 			faulty := faultyEnds(d)
-			report(p, d, b, slices.DeleteFunc(lost, func(f *plan.Placement) bool {
+			report(p, d, next.Prior, slices.DeleteFunc(orphans, func(f *plan.Placement) bool {
 				return slices.ContainsFunc(faulty, f.At.Static().HasPrefix) || slices.ContainsFunc(faulty, f.To.Static().HasPrefix)
 			}))
 		}
@@ -102,14 +99,14 @@ func MoveSite(placement *plan.Placement) (place source.Range, topic string) {
 	return PlaceOf(instance), topic
 }
 
-func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Prior, lost []*plan.Placement) {
+func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Prior, orphans []*plan.Placement) {
 	type site struct {
 		place source.Range
 		topic string
 	}
 	var sites []site
 	groups := map[site][]*plan.Placement{}
-	for _, placement := range lost {
+	for _, placement := range orphans {
 		if place, topic := MoveSite(placement); topic != "" {
 			s := site{place, topic}
 			if groups[s] = append(groups[s], placement); len(groups[s]) == 1 {
@@ -151,7 +148,7 @@ func missingMoveFinding(d *project.Deployment, b *plan.Prior, placements []*plan
 		what = "everything in the module"
 	}
 	cause := "Without a moved block"
-	if first.Blocked {
+	if first.Blocked() {
 		cause = "Its moved block does nothing while the destination has any instance, so without a move for each key"
 	}
 	finding.Message += fmt.Sprintf(" %s, the next apply destroys %s and creates it anew.", cause, what)

@@ -4,14 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
@@ -73,22 +71,7 @@ func mayBeNull(value *term.Term) bool {
 
 // ignores reports whether ignore_changes covers an argument, or a part of it.
 func ignores(instance *eval.Instance, path string) bool {
-	attr := instance.Decl.Block.Block("lifecycle").Attr("ignore_changes")
-	if attr == nil {
-		return false
-	}
-	list, isList := attr.Expr.(*hclsyntax.TupleConsExpr)
-	if !isList {
-		return true
-	}
-	name, _, _ := strings.Cut(path, ".")
-	return slices.ContainsFunc(list.Exprs, func(expr hclsyntax.Expression) bool {
-		if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
-			return traversal.RootName() == name
-		}
-		quoted, _ := (&config.Attr{Expr: expr}).ConstantString()
-		return quoted == "*" || quoted == name || strings.HasPrefix(quoted, name+".") || strings.HasPrefix(quoted, name+"[")
-	})
+	return plan.Ignores(instance.Decl, path) != address.No
 }
 
 // tolerates reports whether the owner lists the rival's entry, so that it leaves it alone.

@@ -44,13 +44,13 @@ removed {
   }
 }
 `,
-	Run: func(p *Pass) { eachChangedBaseline(p, reportSharedObjects) },
+	Run: func(p *Pass) { eachPlanWithOrphans(p, reportSharedObjects) },
 }
 
-func reportSharedObjects(p *Pass, d *project.Deployment, b *plan.Prior, lost []*plan.Placement) {
+func reportSharedObjects(p *Pass, d *project.Deployment, b *plan.Prior, orphans []*plan.Placement) {
 	var places []source.Range
 	groups := map[source.Range][]*plan.Placement{}
-	for _, placement := range lost {
+	for _, placement := range orphans {
 		if placement.SharedWith != nil {
 			place := PlaceOf(placement.SharedWith)
 			if groups[place] = append(groups[place], placement); len(groups[place]) == 1 {

@@ -93,3 +93,14 @@ func (p *Set) contested(call *statement, declared *declared) bool {
 	})
 	return found
 }
+
+// Implied returns the step of an object's address that gets another key without a moved block, and that key.
+func (p *Set) Implied(object address.Address) (depth int, key address.Key, ok bool) {
+	if moved := p.start(object).Address; !moved.Equal(object) {
+		return len(object) - 1, moved.Last().Key, true
+	}
+	if call := p.impliedCall(object); call != nil {
+		return len(call.To) - 1, call.To.Last().Key, true
+	}
+	return 0, key, false
+}

@@ -55,3 +55,15 @@ func NewSet(statements []Statement, config Config, openTofu bool) *Set {
 	p.schedule = newSchedule(p.moves)
 	return p
 }
+
+// Explicit returns the set of these statements alone, without the moves that a configuration implies.
+func Explicit(statements []Statement) *Set { return NewSet(statements, unseen{}, false) }
+
+// unseen is a configuration of which nothing is known.
+type unseen struct{}
+
+func (unseen) Block(address.Address) (address.KeyKind, address.Answer) {
+	return address.NoKey, address.Maybe
+}
+
+func (unseen) Keys(address.Address) ([]address.Key, bool) { return nil, false }

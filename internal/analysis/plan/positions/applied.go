@@ -3,48 +3,43 @@ package positions
 import (
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// Applied is the objects of a baseline, filed under the counted blocks that its moves bring them to.
+// Applied is the objects of a prior, filed under the counted blocks that the moves bring them to.
 type Applied struct {
+	plan *plan.Plan
 	// groups maps the address of a block in one module instance to its objects, by index.
-	groups map[string]map[int][]placed
+	groups map[string]map[int][]*plan.Placement
 	lists  map[*eval.Group]*term.Term
 }
 
-// placed is an object with the address that the moves give it.
-type placed struct {
-	plan.Object
-	at address.Address
-}
-
-// NewApplied replays a deployment's moves on a baseline.
-func NewApplied(d *project.Deployment, b *plan.Prior, options eval.Options) *Applied {
-	a := &Applied{groups: map[string]map[int][]placed{}, lists: map[*eval.Group]*term.Term{}}
-	options.Rename = d.Moves().Follow
-	objects := b.Objects(options)
-	for i, outcome := range d.Moves().Replay(plan.Addresses(objects)) {
-		for depth, step := range outcome.Address {
+// AppliedIn files the objects of a plan. It does so once.
+func AppliedIn(p *plan.Plan) *Applied {
+	known := eval.Derive(p.Deployment, func(*eval.Deployment) map[*plan.Plan]*Applied { return map[*plan.Plan]*Applied{} })
+	if known[p] != nil {
+		return known[p]
+	}
+	a := &Applied{plan: p, groups: map[string]map[int][]*plan.Placement{}, lists: map[*eval.Group]*term.Term{}}
+	for _, placement := range p.Placements() {
+		for depth, step := range placement.At {
 			if step.Key.Kind != address.IntKey {
 				continue
 			}
-			block := outcome.Address[:depth+1].WithKey(address.Key{}).String()
+			block := placement.At[:depth+1].WithKey(address.Key{}).String()
 			if a.groups[block] == nil {
-				a.groups[block] = map[int][]placed{}
+				a.groups[block] = map[int][]*plan.Placement{}
 			}
-			a.groups[block][step.Key.Index] = append(a.groups[block][step.Key.Index], placed{objects[i], outcome.Address})
+			a.groups[block][step.Key.Index] = append(a.groups[block][step.Key.Index], placement)
 		}
 	}
+	known[p] = a
 	return a
 }
 
@@ -71,7 +66,7 @@ func (a *Applied) Held(c *Count, scope *eval.Scope, field string) []Held {
 	for _, index := range slices.Sorted(maps.Keys(byIndex)) {
 		h, objects := Held{Index: index}, byIndex[index]
 		if old := objects[0].Instance; old != nil {
-			h.Element = a.elementOf(old, len(objects[0].at)-len(block))
+			h.Element = a.elementOf(old, len(objects[0].At)-len(block))
 		}
 		if h.Element == nil && c.ignoresElement() {
 			held = append(held, h)
@@ -80,24 +75,28 @@ func (a *Applied) Held(c *Count, scope *eval.Scope, field string) []Held {
 		if h.Element == nil && now.IsSequence() {
 			h.Element, h.Gone = byIdentity(objects, scope.Group(c.Decl), now, index)
 		}
-		if h.Element == nil && len(objects[0].at) == len(block) {
+		if h.Element == nil && len(objects[0].At) == len(block) {
 			h.Element = stored(c, objects[0].Object, field, now)
 		}
 		held = append(held, h)
+	}
+	if a.plan.Prior.Kind == plan.State && !c.ignoresElement() {
+		a.byArguments(c, scope, field, held)
 	}
 	return held
 }
 
 // ignoresElement reports whether ignore_changes lets an object keep the values of an element that it no longer stands for.
 func (c *Count) ignoresElement() bool {
-	ignored := c.Decl.Block.Block("lifecycle").Attr("ignore_changes")
-	if ignored == nil {
-		return false
+	return slices.ContainsFunc(c.Uses, func(use Use) bool { return plan.Ignores(c.Decl, use.argument()) != address.No })
+}
+
+// argument returns the top-level argument or nested block that holds the use.
+func (u Use) argument() string {
+	if len(u.Site.Blocks) > 1 {
+		return u.Site.Blocks[1].Generates()
 	}
-	words := strings.FieldsFunc(ignored.Range.Text(), func(r rune) bool { return r != '_' && r != '*' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return slices.Contains(words, "all") || slices.Contains(words, "*") || slices.ContainsFunc(c.Uses, func(use Use) bool {
-		return slices.Contains(words, use.Site.Attr.Name) || (len(use.Site.Blocks) > 1 && slices.Contains(words, use.Site.Blocks[1].Generates()))
-	})
+	return u.Site.Attr.Name
 }
 
 // elementOf evaluates the old list of the block that is some levels of module above an old instance.
@@ -128,7 +127,7 @@ func (a *Applied) elementOf(old *eval.Instance, levels int) *term.Term {
 const maxCompared = 500
 
 // byIdentity finds the one instance of today that claims what the baseline has at an index.
-func byIdentity(objects []placed, group *eval.Group, now *term.Term, index int) (element *term.Term, gone bool) {
+func byIdentity(objects []*plan.Placement, group *eval.Group, now *term.Term, index int) (element *term.Term, gone bool) {
 	depth := len(group.Scope.Address()) + 1
 	for _, object := range objects {
 		var same []int
@@ -137,11 +136,11 @@ func byIdentity(objects []placed, group *eval.Group, now *term.Term, index int) 
 			if instance.Key.Kind != address.IntKey || instance.Key.Index >= len(now.Args) || (len(group.Instances) > maxCompared && instance.Key.Index != index) {
 				continue
 			}
-			var claim *identity.Claim
-			if inner := group.Scope.Deployment.Instance(instance.Address().Join(object.at[depth:]...)); inner != nil && !object.at.IsModule() {
-				claim, _ = identity.Of(inner)
+			inner := group.Scope.Deployment.Instance(instance.Address().Join(object.At[depth:]...))
+			if inner == nil {
+				continue
 			}
-			switch object.Compare(claim) {
+			switch object.ClaimedBy(inner) {
 			case plan.Same:
 				same = append(same, instance.Key.Index)
 			case plan.Different:
@@ -155,46 +154,6 @@ func byIdentity(objects []placed, group *eval.Group, now *term.Term, index int) 
 		gone = gone || (different > 0 && different == len(group.Instances))
 	}
 	return nil, gone
-}
-
-// stored reads an element from the attribute of a state object whose argument is exactly that element.
-func stored(c *Count, object plan.Object, field string, now *term.Term) *term.Term {
-	for _, use := range c.Uses {
-		name, whole := use.Field()
-		if object.Stored == nil || !use.Exact || !whole || name != field || c.Takes(use.Collection) != Element || len(use.Site.Blocks) != 1 {
-			continue
-		}
-		value, ok := object.Stored.Attr(use.Site.Attr.Name)
-		text, isText := "", false
-		if ok {
-			text, isText = term.FromValue(value).AsString()
-		}
-		if !isText || now.Has(term.Sensitive) && field == "" {
-			continue
-		}
-		if element := spelledAs(now, field, text); element != nil {
-			return element
-		}
-		if field != "" {
-			return term.NewObject(map[string]*term.Term{field: term.FromValue(value)})
-		}
-		return term.FromValue(value)
-	}
-	return nil
-}
-
-// spelledAs finds the element that a provider stored as text. Providers fold case and trim dots.
-func spelledAs(list *term.Term, field, text string) *term.Term {
-	var loose *term.Term
-	for i := 0; list.IsSequence() && i < len(list.Args); i++ {
-		switch key, _ := KeyOf(list.Part(i), field).AsString(); {
-		case key == text:
-			return list.Part(i)
-		case strings.EqualFold(strings.TrimSuffix(key, "."), strings.TrimSuffix(text, ".")):
-			loose = list.Part(i)
-		}
-	}
-	return loose
 }
 
 // KeyOf returns what identifies an element: a field of it, or with no field the element itself.

@@ -31,8 +31,7 @@ type Deployment struct {
 	*eval.Deployment
 	Owner *Root
 
-	moves     *plan.Moves
-	baselines []*plan.Prior
+	priors []*plan.Prior
 	// other is set if the user's options leave the deployment out, so that no state is known to be its.
 	other bool
 }
@@ -97,34 +96,32 @@ func (d *Deployment) ClaimsOn(instance *eval.Instance) []*identity.Claim {
 	return identity.IndexOf(d.Deployment).On(d.Claim(instance))
 }
 
-// Moves returns the deployment's moved blocks.
-func (d *Deployment) Moves() *plan.Moves {
-	if d.moves == nil {
-		d.moves = plan.MovesOf(d.Deployment)
-	}
-	return d.moves
-}
-
 // Priors returns the candidates for what was applied last. There is at least one.
 func (d *Deployment) Priors() []*plan.Prior {
-	if d.baselines != nil {
-		return d.baselines
+	if d.priors == nil {
+		d.priors = d.findPriors()
+		for _, prior := range d.priors {
+			prior.Committed = d.Owner.Old
+		}
 	}
+	return d.priors
+}
+
+func (d *Deployment) findPriors() (priors []*plan.Prior) {
 	if finder := d.Owner.Project.Baselines; finder != nil && !d.other {
 		stored, note := finder.State(d.Deployment)
 		if stored != nil {
-			d.baselines = []*plan.Prior{stored}
-			return d.baselines
+			return []*plan.Prior{stored}
 		}
 		if note != "" && !slices.Contains(d.Owner.Notes, note) {
 			d.Owner.Notes = append(d.Owner.Notes, note)
 		}
 	}
 	for _, old := range d.Owner.Old() {
-		d.baselines = append(d.baselines, old.Prior(d.Spec))
+		priors = append(priors, old.Prior(d.Spec))
 	}
-	if d.baselines == nil {
-		d.baselines = []*plan.Prior{plan.AsItStands(d.Deployment)}
+	if priors == nil {
+		priors = []*plan.Prior{plan.AsItStands(d.Deployment)}
 	}
-	return d.baselines
+	return priors
 }

@@ -13,11 +13,13 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 // renaming adds the instance key to the argument that names the objects of a repeated block.
@@ -141,9 +143,8 @@ func (r *renaming) propose() (*refactor.Proposal, error) {
 	}
 	note := fmt.Sprintf("Every instance of %s gets a new %s, in every deployment. The next apply destroys those that exist, with their data, "+
 		"and creates them anew; whatever reads the name changes too.", r.block().path, r.attr.Name)
-	// One argument is edited, so every value that changes follows from the new name.
-	intent := refactor.Intent{Alters: func(address.Address, string) bool { return true }}
-	return &refactor.Proposal{Draft: draft, Notes: []string{note}, Intent: intent}, nil
+	announced := refactor.Announcement{{Action: plan.Replace, Module: r.repeated.Scope.Module.Dir, Rewritten: []source.Range{r.attr.Range}}}
+	return &refactor.Proposal{Draft: draft, Notes: []string{note}, Announced: announced}, nil
 }
 
 // rewritten returns the argument's expression with the key in it.

@@ -65,20 +65,11 @@ func (h forgetting) drop() (*refactor.Proposal, error) {
 	draft.Delete(h.dropped.Range)
 	draft.AddRemoved(module, address.Address{h.dropped.Step})
 	note, _ := h.versionNote()
-	intent := refactor.Intent{Forgets: h.dropped.declares}
-	if sameKeys {
-		intent.Relocate = h.relocate
+	announced := refactor.Announcement{{Action: plan.Forget, Module: module.Dir, Address: address.Address{h.dropped.Step}, KeptBy: h.kept.Step}}
+	if h.together() && slices.ContainsFunc(module.Imports, func(block *config.Block) bool { return imports(block, h.dropped.Step) }) {
+		announced = append(announced, refactor.Announced{Action: plan.Import, Module: module.Dir, Address: address.Address{h.kept.Step}})
 	}
-	return &refactor.Proposal{Draft: draft, Notes: withoutEmpty(note), Intent: intent}, nil
-}
-
-func (h forgetting) relocate(before *eval.Deployment, at address.Address) address.Address {
-	if len(at) > 0 && at.Last().Block() == h.dropped.Step {
-		if group := before.Group(at); group != nil && group.Scope.Module.Dir == h.dropped.node.Module.Dir {
-			return at.Parent().Join(h.kept.Step.WithKey(at.Last().Key))
-		}
-	}
-	return at
+	return &refactor.Proposal{Draft: draft, Announced: announced, Notes: withoutEmpty(note)}, nil
 }
 
 // checkSuccessors requires that, in every deployment, the kept block claims each object that the dropped one does.
@@ -134,15 +125,12 @@ func (h forgetting) checkApplied(d *project.Deployment, successors map[*eval.Ins
 	if d.Owner.Catalog.Lookup(h.kept.Step.Type).Duplicate != catalog.Fails || slices.ContainsFunc(h.dropped.node.Module.Imports, h.importsEither) {
 		return nil
 	}
-	for _, b := range d.Priors() {
-		applied := map[string]bool{}
-		for _, outcome := range d.Moves().Replay(plan.Addresses(b.Objects(eval.Options{}))) {
-			applied[outcome.Address.String()] = true
-		}
+	for _, next := range d.Plans() {
+		applied := next.Held()
 		for _, claim := range d.Claims() {
-			if successor := successors[claim.Instance]; successor != nil && applied[claim.Instance.Address().String()] && !applied[successor.Address().String()] {
+			if successor := successors[claim.Instance]; successor != nil && applied[claim.Instance.Address().String()] != nil && applied[successor.Address().String()] == nil {
 				return refactor.Refuse("%s has the object at %s and not at %s, which would then fail to create it. Keep %s instead",
-					b.Label, claim.Instance.Address(), successor.Address(), h.dropped.path)
+					next.Prior.Label, claim.Instance.Address(), successor.Address(), h.dropped.path)
 			}
 		}
 	}

@@ -3,12 +3,12 @@ package collision
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -41,10 +41,10 @@ func (h forgetting) merge() (*refactor.Proposal, error) {
 	if err := h.releaseDependency(proposal.Draft, dependencies(h.dropped.Attr("depends_on"), h.kept.Step)); err != nil {
 		return nil, err
 	}
-	proposal.Intent.Alters = func(owner address.Address, what string) bool {
-		name, _, _ := strings.Cut(what, "[")
-		return len(owner) > 0 && owner.Last().Block() == h.kept.Step && (name == "eventbridge" || slices.Contains(rules.TriggerBlocks, name))
-	}
+	proposal.Announced = append(proposal.Announced, refactor.Announced{
+		Action: plan.Update, Module: h.kept.node.Module.Dir, Address: address.Address{h.kept.Step},
+		Arguments: append([]string{"eventbridge", "depends_on"}, rules.TriggerBlocks...),
+	})
 	proposal.Notes = append(proposal.Notes, fmt.Sprintf("The next apply gives the bucket the triggers of both, through %s.", h.kept.path))
 	return proposal, nil
 }
@@ -116,7 +116,7 @@ func (h forgetting) compareInstances(dropped, kept *eval.Instance, repeated map[
 
 // sameTrigger is false for the content of a dynamic block, which moves as a whole.
 func sameTrigger(a, b *eval.Body) bool {
-	return a.Block.Type != "content" && term.Implies(a.Guard, b.Guard) && maps.EqualFunc(a.Arguments(), b.Arguments(), (*term.Term).Equal)
+	return a.Block.Type != "content" && term.Implies(a.Guard, b.Guard) && len(plan.Compare(plan.ArgumentsOf(a), plan.ArgumentsOf(b))) == 0
 }
 
 func (h forgetting) mergeEventBridge(draft *refactor.Draft) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
@@ -65,7 +66,7 @@ func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
 	var actions []refactor.Action
 	var refusal error
 	for _, try := range []method{fromWriter, fromDataSource} {
-		r, err := s.plan(try)
+		r, err := s.rewriteBy(try)
 		if r != nil {
 			actions = append(actions, s.action(try, r))
 		}
@@ -77,7 +78,7 @@ func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
 	return actions
 }
 
-func (s *subject) plan(try method) (*rewrite, error) {
+func (s *subject) rewriteBy(try method) (*rewrite, error) {
 	r, err := try(s)
 	if r == nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (s *subject) action(try method, listed *rewrite) refactor.Action {
 		if err != nil {
 			return nil, err
 		}
-		r, err := everywhere.plan(try)
+		r, err := everywhere.rewriteBy(try)
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +121,8 @@ func (s *subject) action(try method, listed *rewrite) refactor.Action {
 			return nil, refactor.Refuse("the fix does not hold for every caller of %s", p.Tree.Rel(dir))
 		}
 		notes := slices.DeleteFunc(r.notes, func(note string) bool { return note == "" })
-		return &refactor.Proposal{Draft: everywhere.draft(r), Notes: notes, Intent: refactor.Intent{Alters: everywhere.alters()}}, nil
+		announced := refactor.Announcement{{Action: plan.Update, Module: dir, Rewritten: []source.Range{at}}}
+		return &refactor.Proposal{Draft: everywhere.draft(r), Announced: announced, Notes: notes}, nil
 	}
 	return action
 }

@@ -2,15 +2,12 @@ package fileread
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules/generated"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
@@ -35,7 +32,7 @@ func (s *subject) checkUse() error {
 
 // planTimeUser names something that uses the value and cannot wait for the apply, or returns "".
 func (s *subject) planTimeUser(root *eval.Config) string {
-	influence := s.influenceIn(root, false)
+	influence := s.influenceIn(root)
 	for node := range root.Top.All() {
 		for _, decl := range node.Module.Decls {
 			for _, attr := range []*config.Attr{decl.Attr("count"), decl.Attr("for_each"), decl.Block.Block("lifecycle").Attr("enabled")} {
@@ -57,18 +54,18 @@ func (s *subject) planTimeUser(root *eval.Config) string {
 }
 
 // influenceIn follows the value in one root, which may have parsed the file on its own.
-func (s *subject) influenceIn(root *eval.Config, throughProviders bool) *graph.Influence {
+func (s *subject) influenceIn(root *eval.Config) *graph.Influence {
 	attr := s.Attr
 	if at := slices.IndexFunc(s.reads, func(read *generated.Read) bool { return read.Scope.Deployment.Config == root }); at >= 0 {
 		attr = s.reads[at].Attr
 	}
-	return graph.InfluenceOf(attr, throughProviders)
+	return graph.InfluenceOf(attr, false)
 }
 
 // plainOutput names an output of a root that shows the value and is not sensitive, or returns "".
 func (s *subject) plainOutput() string {
 	for _, root := range s.roots {
-		influence, outputs := s.influenceIn(root, false), root.Top.Module.Outputs
+		influence, outputs := s.influenceIn(root), root.Top.Module.Outputs
 		for _, name := range slices.Sorted(maps.Keys(outputs)) {
 			if !outputs[name].Attr("sensitive").Is(true) && influence.OnBlock(root.Top, outputs[name]) {
 				return name
@@ -76,42 +73,4 @@ func (s *subject) plainOutput() string {
 		}
 	}
 	return ""
-}
-
-// alters allows a change to just the values that are computed from the call's argument.
-func (s *subject) alters() func(address.Address, string) bool {
-	influences := make([]*graph.Influence, len(s.roots))
-	for i, root := range s.roots {
-		influences[i] = s.influenceIn(root, true)
-	}
-	return func(owner address.Address, what string) bool {
-		for i, root := range s.roots {
-			if reaches(influences[i], root, owner, what) {
-				return true
-			}
-		}
-		return false
-	}
-}
-
-var firstName = regexp.MustCompile(`^[^.[]*`)
-
-func reaches(influence *graph.Influence, root *eval.Config, owner address.Address, what string) bool {
-	if output, isOutput := strings.CutPrefix(what, "output."); isOutput {
-		node := root.Top.Find(owner)
-		return node != nil && influence.OnBlock(node, node.Module.Outputs[output])
-	}
-	if len(owner) == 0 || root.Top.Find(owner.Parent()) == nil {
-		return false
-	}
-	node, name := root.Top.Find(owner.Parent()), firstName.FindString(what)
-	decl := node.Module.Decl(owner.Last())
-	if decl == nil {
-		return false
-	}
-	if name == "provisioner" || name == "connection" {
-		return influence.OnBlock(node, decl.Block) // they see the other arguments through self
-	}
-	return influence.OnAttr(node, decl.Attr(name)) ||
-		slices.ContainsFunc(decl.Blocks, func(block *config.Block) bool { return block.Generates() == name && influence.OnBlock(node, block) })
 }

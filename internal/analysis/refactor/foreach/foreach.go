@@ -1,5 +1,5 @@
 // Package foreach converts count to for_each, with the moved blocks and rewritten references
-// that make the next plan change nothing.
+// that make the next convert change nothing.
 package foreach
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/moved"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
 const title = "Convert count to for_each"
@@ -32,7 +33,7 @@ type Options struct {
 	note string
 }
 
-// conversion is one plan: which blocks, by which keys, with which moves.
+// conversion is one way to convert: which blocks, by which keys, with which moves.
 type conversion struct {
 	*family
 	project *project.Project
@@ -61,8 +62,8 @@ func actionsFor(p *project.Project, module *config.Module, decl *config.Decl) []
 	if c := positions.Of(module, decl); c == nil || c.List.Node == nil || len(c.Uses) == 0 {
 		return nil
 	}
-	plan := newPlanner(p, module, decl)
-	best, keys, err := plan(Options{})
+	convert := newPlanner(p, module, decl)
+	best, keys, err := convert(Options{})
 	if errors.Is(err, errCycles) {
 		return nil
 	}
@@ -71,7 +72,7 @@ func actionsFor(p *project.Project, module *config.Module, decl *config.Decl) []
 		actions = append(actions, best)
 	}
 	for _, key := range keys[:min(len(keys), maxOtherKeys)] {
-		if other, _, err := plan(Options{Key: key}); err == nil {
+		if other, _, err := convert(Options{Key: key}); err == nil {
 			other.Risk = refactor.Decision
 			actions = append(actions, other)
 		}
@@ -80,7 +81,7 @@ func actionsFor(p *project.Project, module *config.Module, decl *config.Decl) []
 		return actions
 	}
 	actions = []refactor.Action{refactor.Refused(title, err)}
-	if unapplied, _, err := plan(Options{NeverApplied: true}); err == nil {
+	if unapplied, _, err := convert(Options{NeverApplied: true}); err == nil {
 		actions = append(actions, unapplied)
 	}
 	return actions
@@ -170,13 +171,17 @@ func (c *conversion) propose() (*refactor.Proposal, error) {
 		return nil, err
 	}
 	// The objects were made with the baseline's positions, so those are the ones to keep.
+	var renumbered []source.Range
 	if w.froze && c.moves.positionsDiffer() {
-		rehearsal := proposal
 		if proposal, err = newWriter(c, c.moves.frozenPositions()).write(); err != nil {
 			return nil, err
 		}
-		proposal.Rehearsal, proposal.Intent.Alters = rehearsal, anything
+		renumbered = c.numbered()
 		proposal.Notes = append(proposal.Notes, "The numbers are the positions as last applied, not those in the edited list.")
+	}
+	proposal.Announced = c.announced(renumbered)
+	for i := 0; !c.options.NeverApplied && i < len(c.members); i++ {
+		moved.KeepImplied(proposal, c.roots(), c.module, c.members[i].Decl.Step)
 	}
 	proposal.Notes = slices.Concat(c.summary(), proposal.Notes)
 	for _, block := range c.moves.blocks {
@@ -200,6 +205,7 @@ func (c *conversion) summary() []string {
 	for _, assumption := range c.moves.assumptions {
 		notes = append(notes, "This assumes that "+assumption+". If not, give the applied value with --var, --var-file or --state.")
 	}
+	notes = append(notes, c.moves.notes...)
 	if c.moves.inCallers {
 		notes = append(notes, "The moved blocks are in the callers of the module. Callers outside this workspace need their own, or they will destroy and create every instance.")
 	}

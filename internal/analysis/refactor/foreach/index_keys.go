@@ -19,8 +19,11 @@ type indexKeys struct {
 	// stored are the lists that only a state holds.
 	stored map[storedList][]string
 
-	origins, assumptions []string
-	inCallers, sawState  bool
+	// destroyed are the objects that get no key: their element has left the list, or they are a library's, which has none.
+	destroyed refactor.Announcement
+
+	origins, assumptions, notes []string
+	inCallers, sawState         bool
 }
 
 type storedList struct {
@@ -185,16 +188,15 @@ func inOrder(positions map[string]int) []string {
 	return slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(positions))), func(a, b string) int { return positions[a] - positions[b] })
 }
 
-func (m *indexKeys) addOrigin(origin string) {
-	if !slices.Contains(m.origins, origin) {
-		m.origins = append(m.origins, origin)
-	}
-}
+func (m *indexKeys) addOrigin(origin string) { m.origins = appendOnce(m.origins, origin) }
 
-func (m *indexKeys) assume(assumption string) {
-	if !slices.Contains(m.assumptions, assumption) {
-		m.assumptions = append(m.assumptions, assumption)
+func (m *indexKeys) assume(assumption string) { m.assumptions = appendOnce(m.assumptions, assumption) }
+
+func appendOnce(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
 	}
+	return append(texts, text)
 }
 
 func (m *indexKeys) origin() string {

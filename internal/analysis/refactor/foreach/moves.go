@@ -27,6 +27,10 @@ func (c *conversion) findMoves() error {
 	}
 	for _, s := range c.sites {
 		if c.isLibrary(s.original) && len(c.variables) > 0 {
+			for _, member := range c.members {
+				at := s.scope.Node.Path.Join(member.Decl.Step)
+				c.moves.destroyed = append(c.moves.destroyed, refactor.Announced{Action: plan.Destroy, Module: s.d.Dir, AsRoot: true, Address: at})
+			}
 			continue
 		}
 		for _, b := range s.original.Priors() {
@@ -66,6 +70,9 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 	if len(held) == 0 && !slices.ContainsFunc(today, func(keys []string) bool { return len(keys) > 0 }) {
 		return c.checkEmpty(s, b)
 	}
+	if len(today) == 1 {
+		c.pairEdited(held, today[0])
+	}
 	home, path, err := c.home(s.scope)
 	if err != nil {
 		return err
@@ -78,6 +85,7 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 		}
 		block := c.moves.block(home.Module, path.Join(member.Decl.Step))
 		evidence := evidence{where: s.where(), baseline: b.Label}
+		c.announceLeft(s, block, held[member], today)
 		for _, index := range slices.Sorted(maps.Keys(held[member])) {
 			if err := block.bind(index, held[member][index], evidence); err != nil {
 				return err
@@ -96,11 +104,8 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 
 // checkUnrecordedMoves refuses while objects have yet to reach the addresses that our moves would start from.
 func (c *conversion) checkUnrecordedMoves(s *site, b *plan.Prior) error {
-	if b.Unchanged {
-		return nil
-	}
-	for _, placement := range s.original.Placements(b) {
-		for successor := placement.Successor; placement.Orphaned && successor != nil; successor = successor.Scope.Call {
+	for _, placement := range plan.Of(s.original.Deployment, b).Orphans() {
+		for successor := placement.Successor; successor != nil; successor = successor.Scope.Call {
 			if successor.Scope.Module.Dir == c.module.Dir && c.member(successor.Decl.Step) != nil && !placement.At.Static().Equal(placement.Successor.Address().Static()) {
 				return refactor.Refuse("%s has %s, which seems to have become %s with no moved block. Record that move first, with tfls-ext move or its quick fix",
 					b.Label, placement.Address, placement.Successor.Address())
@@ -116,92 +121,6 @@ func (c *conversion) checkEmpty(s *site, b *plan.Prior) error {
 		return nil
 	}
 	return refactor.Refuse("%s is empty in %s only by a variable's default, so the real keys must be elsewhere. %s", c.lead.List.Name(), s.where(), supplyKeys)
-}
-
-func (c *conversion) hasObjects(s *site, b *plan.Prior) bool {
-	return slices.ContainsFunc(c.members, func(m *positions.Count) bool { return len(s.applied(b).Held(m, s.scope, c.keying.field)) > 0 })
-}
-
-// Stand-ins for the key of an object: its element has left the list, or the object does not show it.
-const (
-	gone   = "\x00gone"
-	untold = "\x00untold"
-)
-
-// heldKeys returns the key of each object that the baseline has, by member and index. It is empty for
-// a baseline that equals the files, or that does not tell: today's list is then taken as applied.
-func (c *conversion) heldKeys(s *site, b *plan.Prior) (map[*positions.Count]map[int]string, error) {
-	if b.Unchanged {
-		return nil, nil
-	}
-	keys, shared := map[*positions.Count]map[int]string{}, map[int]string{}
-	for _, member := range c.members {
-		for _, held := range s.applied(b).Held(member, s.scope, c.keying.field) {
-			if keys[member] == nil {
-				keys[member] = map[int]string{}
-			}
-			key, known := c.keyOf(held.Element)
-			switch _, told := shared[held.Index]; {
-			case known:
-				shared[held.Index] = key
-			case held.Gone && !told:
-				key, shared[held.Index] = gone, gone
-			case held.Gone:
-				key = gone
-			default:
-				key = untold
-			}
-			keys[member][held.Index] = key
-		}
-	}
-	// A follower's objects say nothing of the list, but were made with their leader's.
-	for _, indices := range keys {
-		for index, key := range indices {
-			if leaders, told := shared[index]; key == untold && told {
-				indices[index] = leaders
-			} else if key == untold {
-				return c.untoldKeys(s, b, keys)
-			}
-		}
-	}
-	return keys, nil
-}
-
-// untoldKeys falls back on the last commit, or on today's list, for objects that do not show their element.
-func (c *conversion) untoldKeys(s *site, b *plan.Prior, objects map[*positions.Count]map[int]string) (map[*positions.Count]map[int]string, error) {
-	refusal := refactor.Refuse("%s does not show which element of %s each object of %s was made from, and the list may have changed since. "+
-		"Convert with the list as it was applied, and name that commit with --base", b.Label, c.lead.List.Name(), s.where())
-	if len(s.lists) != 1 {
-		return nil, refusal
-	}
-	today, known := c.keysOf(s.lists[0])
-	if !known {
-		return nil, nil
-	}
-	if b.Kind != plan.State {
-		return nil, refusal
-	}
-	var committed map[*positions.Count]map[int]string
-	if old := s.original.Owner.Old(); len(old) > 0 {
-		committed, _ = c.heldKeys(s, old[0].Prior(s.d.Spec))
-	}
-	for member, indices := range objects {
-		assumed := committed[member]
-		if len(assumed) != len(indices) {
-			assumed = maps.Collect(slices.All(today))
-		}
-		if !slices.Equal(slices.Sorted(maps.Keys(assumed)), slices.Sorted(maps.Keys(indices))) {
-			return nil, refusal
-		}
-		for index, key := range indices {
-			if key != untold && key != assumed[index] {
-				return nil, refusal
-			}
-		}
-		objects[member] = assumed
-	}
-	c.moves.assume(fmt.Sprintf("%s was applied in this order, which cannot be read from %s", c.lead.List.Name(), b.Label))
-	return objects, nil
 }
 
 // home returns the innermost module instance that settles the list, and the path from there.

@@ -4,15 +4,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
@@ -21,22 +18,27 @@ type site struct {
 	// original has the baselines; d is evaluated with options.
 	original, d *project.Deployment
 	options     eval.Options
-	// forced is set if the guards were switched on by force.
+	// forced is set if guards were settled by force.
 	forced bool
 	scope  *eval.Scope
 	// lists are what the list may be there: more than one if an unknown condition chooses.
 	lists []*term.Term
 	// inputs returns the root variables that the list is made from.
 	inputs func() []eval.Input
-	// histories is shared by the sites of one evaluation.
-	histories map[*plan.Prior]*positions.Applied
 }
 
 func (s *site) applied(b *plan.Prior) *positions.Applied {
-	if s.histories[b] == nil {
-		s.histories[b] = positions.NewApplied(s.d, b, s.options)
+	return positions.AppliedIn(plan.Of(s.d.Deployment, b))
+}
+
+// roots returns the roots that load the module.
+func (c *conversion) roots() (roots []*project.Root) {
+	for _, s := range c.sites {
+		if !slices.Contains(roots, s.d.Owner) {
+			roots = append(roots, s.d.Owner)
+		}
 	}
-	return s.histories[b]
+	return roots
 }
 
 // where names the site for messages.
@@ -54,14 +56,11 @@ var errCycles = &refactor.Refusal{Reason: "the count is a number that is not kno
 // every guard on the way switched on, since the real inputs may be elsewhere.
 func (c *conversion) survey() error {
 	for _, original := range c.withPlainInputs(c.project.DeploymentsOf(c.module.Dir)) {
-		for _, forced := range []bool{false, true} {
-			var options eval.Options
-			if forced {
-				options.Decide = c.switchedOn(original)
-			}
-			d, histories := original.Vary(options), map[*plan.Prior]*positions.Applied{}
+		for _, inputs := range append([]refactor.Inputs{{}, {Options: eval.Options{Decide: c.switchedOn(original)}}}, c.flippedInList(original)...) {
+			options := inputs.Options
+			d := original.Vary(options)
 			for _, scope := range d.ScopesOf(c.module.Dir) {
-				s := &site{original: original, d: d, options: options, forced: forced, scope: scope, histories: histories}
+				s := &site{original: original, d: d, options: options, forced: options.Decide != nil, scope: scope}
 				s.lists = branches(c.lead.Elements(scope))
 				s.inputs = sync.OnceValue(func() []eval.Input { return c.inputsAt(s) })
 				if err := c.checkList(s); err != nil {
@@ -167,68 +166,6 @@ func (c *conversion) checkList(s *site) error {
 		}
 	}
 	return nil
-}
-
-// repeaters are the arguments of a call that decide which instances it has.
-var repeaters = []string{"count", "for_each"}
-
-// switches maps the fingerprint of a condition, in one module, to the value that it is forced to.
-type switches map[[2]string]bool
-
-func (s switches) add(module *config.Module, guards []positions.Guard, on bool) {
-	for _, guard := range guards {
-		if key := [2]string{module.Dir, config.Fingerprint(guard.Node)}; !config.IsLiteral(guard.Node) {
-			if _, taken := s[key]; !taken {
-				s[key] = guard.On == on
-			}
-		}
-	}
-}
-
-func (s switches) decide(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
-	if value, forced := s[[2]string{scope.Module.Dir, config.Fingerprint(condition)}]; forced {
-		return term.Bool(value)
-	}
-	return nil
-}
-
-// switchedOn forces on whatever can leave the blocks without instances: their own guards, those in the list,
-// and those of the calls that lead to the module. A guard stays as it is where it protects a list that is null.
-func (c *conversion) switchedOn(d *project.Deployment) func(*eval.Scope, hclsyntax.Expression) *term.Term {
-	outer, own := switches{}, switches{}
-	for node := range d.Top.All() {
-		variables := c.variables
-		for call := node; node.Module.Dir == c.module.Dir && call.Call != nil; call = call.Parent {
-			var passed []string
-			for _, name := range slices.Concat(variables, repeaters) {
-				if attr := call.Call.Attr(name); attr != nil {
-					outer.add(call.Parent.Module, positions.Gates(call.Parent.Module, positions.Whole(attr)), true)
-					passed = append(passed, positions.Whole(attr).Variables(call.Parent.Module)...)
-				}
-			}
-			variables = slices.Compact(passed)
-		}
-	}
-	for _, member := range slices.Concat([]*positions.Count{c.lead}, c.members) {
-		own.add(c.module, member.Guards, true)
-	}
-	own.add(c.module, positions.Gates(c.module, c.lead.List), true)
-	all := func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
-		if decided := outer.decide(scope, condition); decided != nil {
-			return decided
-		}
-		return own.decide(scope, condition)
-	}
-	protected := map[string]bool{}
-	for _, scope := range d.Fresh(eval.Options{Decide: all}).ScopesOf(c.module.Dir) {
-		protected[scope.Address().String()] = len(branches(c.lead.Elements(scope))) == 0
-	}
-	return func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
-		if scope.Module.Dir == c.module.Dir && protected[scope.Address().String()] {
-			return nil
-		}
-		return all(scope, condition)
-	}
 }
 
 // scopesThenAndNow returns the module's instances at every site, and in every revision that differs.

@@ -66,7 +66,7 @@ func (w *writer) write() (*refactor.Proposal, error) {
 		w.draft.InsertAbove(w.members[0].Decl.Block, "locals {\n"+strings.Join(locals, "\n")+"}\n")
 	}
 	w.moves.write(w.draft)
-	proposal := &refactor.Proposal{Draft: w.draft, Intent: w.intent()}
+	proposal := &refactor.Proposal{Draft: w.draft}
 	if slices.ContainsFunc(w.members, func(m *positions.Count) bool { return w.paired[m] }) {
 		proposal.Notes = append(proposal.Notes, "Parallel lists stay paired by position: remove an element from all of them together.")
 	}

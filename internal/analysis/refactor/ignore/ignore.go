@@ -30,8 +30,7 @@ func Fixes(p *project.Project, module *config.Module, rule string, place source.
 	return []refactor.Action{{Title: "Ignore " + rule + " here, with a comment", Risk: refactor.Decision, Propose: func() (*refactor.Proposal, error) {
 		draft := refactor.NewDraft(p.Tree)
 		draft.Replace(target.File.Range(target.Start, target.Start), "# "+rules.IgnoreMarker+" "+rule+"\n"+indent)
-		// A comment changes no value, so it is enough that the file still parses.
-		return &refactor.Proposal{Draft: draft, Intent: refactor.Intent{Variants: func(*project.Deployment) []refactor.Variant { return nil }}}, nil
+		return &refactor.Proposal{Draft: draft}, nil
 	}}}
 }
 

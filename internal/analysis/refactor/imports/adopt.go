@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -35,9 +35,7 @@ func adopt(p *project.Project, module *config.Module, data *config.Decl, facts *
 		Draft: refactor.NewDraft(p.Tree),
 		Notes: []string{fmt.Sprintf("%s has only the arguments that identify it. Add the others until the plan shows no change but the import: "+
 			"one that is missing may reset a setting, or replace the object.", step)},
-		Intent: refactor.Intent{Adds: func(instance *eval.Instance) bool {
-			return instance.Decl.Step == step && instance.Scope.Module.Dir == module.Dir
-		}},
+		Announced: refactor.Announcement{{Action: plan.Create, Module: module.Dir, Address: address.Address{step}}},
 	}
 	proposal.Draft.InsertAfter(data.Block, "resource "+address.Quote(step.Type)+" "+address.Quote(step.Name)+" {\n"+identityArguments(data, facts)+"}\n")
 	changes, err := proposal.Draft.Changes()
@@ -48,7 +46,7 @@ func adopt(p *project.Project, module *config.Module, data *config.Decl, facts *
 	if namesItsObject(data, facts) {
 		source = Computed{}
 	}
-	return proposal, addTo(proposal, p, p.With(changes), module, []address.Address{{step}}, source)
+	return proposal, addTo(proposal, p.With(changes), module, []address.Address{{step}}, source)
 }
 
 // argumentAt returns the argument at a path such as metadata.name, or nil.

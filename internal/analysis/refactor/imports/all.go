@@ -29,7 +29,8 @@ func All(p *project.Project, module *config.Module) (*refactor.Proposal, error) 
 		writers = append(writers, w)
 	}
 	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
-	return proposal, finish(proposal, p, writers)
+	finish(proposal, writers)
+	return proposal, nil
 }
 
 // everything returns a request for each resource of a module, and of those below it, that has an instance.

@@ -27,27 +27,6 @@ type level struct {
 	repeat *term.Term
 }
 
-// instancesAt returns the instances that a pattern may stand for. A step without a key stands for all keys.
-func instancesAt(scope *eval.Scope, pattern address.Address) []*eval.Instance {
-	if scope == nil || scope.Module.Decl(pattern[0]) == nil {
-		return nil
-	}
-	group := scope.Group(scope.Module.Decl(pattern[0]))
-	candidates := group.Instances
-	if key := pattern[0].Key; key.Kind == address.IntKey || key.Kind == address.StringKey {
-		candidates = slices.DeleteFunc([]*eval.Instance{group.Instance(key), group.Instance(address.AnyKey)},
-			func(instance *eval.Instance) bool { return instance == nil })
-	}
-	if len(pattern) == 1 {
-		return candidates
-	}
-	var found []*eval.Instance
-	for _, call := range candidates {
-		found = append(found, instancesAt(call.Child(), pattern[1:])...)
-	}
-	return found
-}
-
 // narrowed returns an address whose unknown keys are the pattern's, where that has any.
 func narrowed(at, pattern address.Address) address.Address {
 	at = slices.Clone(at)

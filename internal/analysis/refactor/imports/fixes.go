@@ -1,6 +1,9 @@
 package imports
 
 import (
+	"path/filepath"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
@@ -12,11 +15,11 @@ func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
 	if len(finding.Details) == 0 {
 		return nil
 	}
-	edit := func(title string, risk refactor.Risk, change func(*refactor.Draft)) []refactor.Action {
+	edit := func(title string, risk refactor.Risk, change func(*refactor.Draft), announced ...refactor.Announced) []refactor.Action {
 		return []refactor.Action{{Title: title, Risk: risk, Propose: func() (*refactor.Proposal, error) {
 			draft := refactor.NewDraft(p.Tree)
 			change(draft)
-			return &refactor.Proposal{Draft: draft}, nil
+			return &refactor.Proposal{Draft: draft, Announced: announced}, nil
 		}}}
 	}
 	switch detail := finding.Details[0].(type) {
@@ -27,7 +30,8 @@ func Fix(p *project.Project, finding rules.Finding) []refactor.Action {
 		}
 		return edit(title, refactor.Safe, func(draft *refactor.Draft) { draft.Delete(detail.Block) })
 	case rules.ImportMoved:
-		return edit("Import to "+detail.To.String()+" instead", refactor.Assuming, func(draft *refactor.Draft) { draft.Replace(detail.Target, detail.To.String()) })
+		return edit("Import to "+detail.To.String()+" instead", refactor.Assuming, func(draft *refactor.Draft) { draft.Replace(detail.Target, detail.To.String()) },
+			refactor.Announced{Action: plan.Import, Module: filepath.Dir(detail.Target.File.Path), Address: detail.To})
 	}
 	return nil
 }

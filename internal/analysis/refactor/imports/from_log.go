@@ -42,7 +42,8 @@ func FromLog(p *project.Project, module *config.Module, log string) (*refactor.P
 		w.notes = append(w.notes, fmt.Sprintf("Left alone: %s of another kind.", rules.Count(others, "error")))
 	}
 	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
-	return proposal, finish(proposal, p, []*writer{w})
+	finish(proposal, []*writer{w})
+	return proposal, nil
 }
 
 func (w *writer) requestsFor(conflicts []applylog.Conflict) (requests []request, failures []failure) {
@@ -106,7 +107,7 @@ func isJustItsName(facts *catalog.Type) bool {
 func (w *writer) mustCompute(at address.Address) bool {
 	var ids []*term.Term
 	for _, d := range w.all {
-		for _, instance := range instancesAt(d.Scope, at) {
+		for _, instance := range d.InstancesAt(at) {
 			if id, _ := identity.ImportID(instance); id != nil {
 				ids = append(ids, id)
 			}

@@ -1,5 +1,5 @@
 // Package imports writes import blocks. It prints each ID from an evaluation in which no variable
-// is known, so that a block holds in every deployment, and then checks it in each one.
+// is known, so that a block holds in every deployment.
 package imports
 
 import (
@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
@@ -20,11 +21,11 @@ import (
 // A step without a key stands for all its keys, and a module call for all its resources.
 func Add(p *project.Project, module *config.Module, addresses []address.Address, source Source) (*refactor.Proposal, error) {
 	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
-	return proposal, addTo(proposal, p, p, module, addresses, source)
+	return proposal, addTo(proposal, p, module, addresses, source)
 }
 
-// addTo adds to a proposal for p. Current is p with the edits that the proposal has so far.
-func addTo(proposal *refactor.Proposal, p, current *project.Project, module *config.Module, addresses []address.Address, source Source) error {
+// addTo adds to a proposal. Current has the edits that the proposal has so far.
+func addTo(proposal *refactor.Proposal, current *project.Project, module *config.Module, addresses []address.Address, source Source) error {
 	roots, err := rootsOf(current, module)
 	if err != nil {
 		return err
@@ -55,7 +56,8 @@ func addTo(proposal *refactor.Proposal, p, current *project.Project, module *con
 	if count == 0 {
 		return settled
 	}
-	return finish(proposal, p, writers)
+	finish(proposal, writers)
+	return nil
 }
 
 // within names a root for a message, if it is not the module that the user is in.
@@ -190,9 +192,15 @@ func (w *writer) addAll(requests []request) (failures []failure) {
 	}
 }
 
-// finish puts the writers' blocks into a proposal, and verifies them.
-func finish(proposal *refactor.Proposal, p *project.Project, writers []*writer) error {
+// finish puts the writers' blocks into a proposal, and announces their imports.
+func finish(proposal *refactor.Proposal, writers []*writer) {
 	for _, w := range writers {
+		for _, r := range w.done {
+			_, computed := r.source.(Computed)
+			for _, at := range r.patterns {
+				proposal.Announced = append(proposal.Announced, refactor.Announced{Action: plan.Import, Module: w.Dir, AsRoot: true, Address: at, ComputedID: computed})
+			}
+		}
 		for _, declaration := range w.declarations {
 			proposal.Draft.AddImport(w.Top.Module, declaration)
 		}
@@ -208,15 +216,4 @@ func finish(proposal *refactor.Proposal, p *project.Project, writers []*writer) 
 			}
 		}
 	}
-	changes, err := proposal.Draft.Changes()
-	if err != nil {
-		return err
-	}
-	edited := p.With(changes)
-	for _, w := range writers {
-		if err := w.verify(edited.Load(w.Config.Root)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

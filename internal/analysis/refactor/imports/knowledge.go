@@ -16,7 +16,7 @@ type knowledge struct {
 	*project.Root
 	// all starts with the deployments that the user's options select.
 	all    []*project.Deployment
-	stored map[*project.Deployment]map[string]plan.Object
+	stored map[*project.Deployment]map[string]*plan.Placement
 	// imported holds the imports, old and new, by their targets without keys.
 	imported map[string][]existing
 }
@@ -30,17 +30,17 @@ type existing struct {
 }
 
 func newKnowledge(root *project.Root) *knowledge {
-	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]plan.Object{}, map[string][]existing{}}
+	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]*plan.Placement{}, map[string][]existing{}}
 	for _, d := range k.all {
 		k.stored[d] = d.Stored()
-		for _, one := range d.Imports() {
+		for _, one := range plan.ImportsOf(d.Deployment) {
 			instance := d.Instance(one.To)
 			k.record(existing{one.To, root.Tree.Where(one.Block.Header), instance != nil && term.Implies(instance.Guard, one.Guard)})
 		}
 	}
 	// Two blocks with one literal target fail, even if one of them imports nothing.
 	for _, block := range root.Top.Module.Imports {
-		if to := project.ImportTarget(block, nil); to != nil && to.Known() {
+		if to := plan.ImportTarget(block, nil); to != nil && to.Known() {
 			k.record(existing{to, root.Tree.Where(block.Header), false})
 		}
 	}
@@ -55,7 +55,7 @@ func (k *knowledge) record(one existing) {
 // instances returns what a pattern stands for in the selected deployments.
 func (k *knowledge) instances(pattern address.Address) (found []*eval.Instance) {
 	for _, d := range k.Deployments {
-		found = append(found, instancesAt(d.Scope, pattern)...)
+		found = append(found, d.InstancesAt(pattern)...)
 	}
 	return found
 }
@@ -72,7 +72,7 @@ func (k *knowledge) addresses(pattern address.Address) []address.Address {
 
 // always reports whether every deployment may have an instance.
 func (k *knowledge) always(at address.Address) bool {
-	return !slices.ContainsFunc(k.all, func(d *project.Deployment) bool { return len(instancesAt(d.Scope, at)) == 0 })
+	return !slices.ContainsFunc(k.all, func(d *project.Deployment) bool { return len(d.InstancesAt(at)) == 0 })
 }
 
 // inState reports whether each selected deployment that has the instance has it in its state.
@@ -81,7 +81,7 @@ func (k *knowledge) inState(at address.Address) bool {
 	for _, d := range k.Deployments {
 		if _, ok := k.stored[d][at.String()]; ok {
 			held = true
-		} else if len(instancesAt(d.Scope, at)) > 0 {
+		} else if len(d.InstancesAt(at)) > 0 {
 			return false
 		}
 	}
@@ -114,7 +114,7 @@ func (k *knowledge) available(instance *eval.Instance) bool {
 // Whichever of the two was destroyed would take the object from the other.
 func (k *knowledge) checkSoleOwner(at address.Address, alongside []address.Address) error {
 	for _, d := range k.Deployments {
-		for _, instance := range instancesAt(d.Scope, at) {
+		for _, instance := range d.InstancesAt(at) {
 			for _, claim := range d.ClaimsOn(instance) {
 				rival, other := claim.Instance, claim.Instance.Address()
 				if rival != instance && term.Coexist(rival.Guard, instance.Guard) &&
@@ -130,14 +130,11 @@ func (k *knowledge) checkSoleOwner(at address.Address, alongside []address.Addre
 	return nil
 }
 
-// orphan returns an address that is no longer declared, at which the state holds an instance's object.
+// orphan returns an address at which the state holds an instance's object, and the plan destroys it, or "".
 func (k *knowledge) orphan(d *project.Deployment, instance *eval.Instance) string {
 	var found []string
-	for name, object := range k.stored[d] {
-		if object.Address.Last().Type != instance.Decl.Step.Type || object.Compare(d.Claim(instance)) != plan.Same {
-			continue
-		}
-		if at, err := address.Parse(name); err == nil && len(instancesAt(d.Scope, at)) == 0 && !forgotten(d.Top, at) {
+	for name, placement := range k.stored[d] {
+		if placement.Orphaned && placement.Address.Last().Type == instance.Decl.Step.Type && placement.ClaimedBy(instance) == plan.Same {
 			found = append(found, name)
 		}
 	}
@@ -145,19 +142,4 @@ func (k *knowledge) orphan(d *project.Deployment, instance *eval.Instance) strin
 		return ""
 	}
 	return slices.Min(found)
-}
-
-// forgotten reports whether a removed block keeps the object at an address from being destroyed.
-func forgotten(top *eval.Node, at address.Address) bool {
-	for node := range top.All() {
-		for _, removed := range node.Module.Removed {
-			if removed.Attr("from") == nil || !removed.Block("lifecycle").Attr("destroy").Is(false) {
-				continue
-			}
-			if from, err := removed.Attr("from").Address(); err == nil && at.Static().HasPrefix(node.Path.Join(from...)) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -19,7 +20,7 @@ func Offer(p *project.Project, module *config.Module, block *config.Block) []ref
 	case step.Mode == address.Data:
 		return adoptions(p, module, module.Decl(step))
 	case step.Mode != address.Managed || slices.ContainsFunc(module.Imports, func(b *config.Block) bool {
-		return project.ImportTarget(b, nil).Equal(address.Address{step})
+		return plan.ImportTarget(b, nil).Equal(address.Address{step})
 	}):
 		return nil
 	}

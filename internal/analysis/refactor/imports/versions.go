@@ -87,7 +87,7 @@ func (w *writer) inputs(d *project.Deployment) (names []string) {
 	fresh := d.Fresh(eval.Options{})
 	_, onlyLiterals := w.require(expressionID)
 	for _, pattern := range w.current.patterns {
-		for _, instance := range instancesAt(fresh.Scope, pattern) {
+		for _, instance := range fresh.InstancesAt(pattern) {
 			if onlyLiterals != nil {
 				identity.ImportID(instance)
 			}

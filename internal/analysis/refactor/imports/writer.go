@@ -153,7 +153,7 @@ func (w *writer) entries(d *eval.Deployment) ([]*entry, error) {
 	)
 	reason := refactor.Refuse("it has no instance")
 	for _, pattern := range w.current.patterns {
-		for _, instance := range instancesAt(d.Scope, pattern) {
+		for _, instance := range d.InstancesAt(pattern) {
 			for _, at := range w.divided(narrowed(instance.Address(), pattern)) {
 				if why := w.settled(at); why != "" {
 					reason = settledError{refactor.Refuse("%s", why)}
@@ -203,7 +203,7 @@ func (w *writer) onlyHere(instance *eval.Instance) (*term.Term, error) {
 	if err := w.requireOne(); err != nil {
 		return nil, err
 	}
-	others := slices.DeleteFunc(slices.Clone(w.all[1:]), func(d *project.Deployment) bool { return len(instancesAt(d.Scope, w.current.patterns[0])) == 0 })
+	others := slices.DeleteFunc(slices.Clone(w.all[1:]), func(d *project.Deployment) bool { return len(d.InstancesAt(w.current.patterns[0])) == 0 })
 	if len(others) == 0 {
 		return nil, nil
 	}

@@ -14,31 +14,39 @@ import (
 
 // forgetter writes the removed blocks that keep shared objects.
 type forgetter struct {
-	worlds   []*world
+	plans    []*plan.Plan
 	proposal *refactor.Proposal
 	// done holds the addresses that are dealt with, after the directory of the module that names them.
 	done map[[2]string]bool
+	risk refactor.Risk
 }
 
 // FixSharedObject returns the fix of a shared-object-deleted finding.
 func FixSharedObject(p *project.Project, finding rules.Finding) []refactor.Action {
-	f := &forgetter{worldsOf(p, p.RootsReading(finding.Range.File.Path)), &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, map[[2]string]bool{}}
+	f := &forgetter{plansOf(p, p.RootsReading(finding.Range.File.Path)), &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, map[[2]string]bool{}, refactor.Safe}
 	var err error
-	for _, w := range f.worlds {
-		for _, placement := range w.placements {
+	for _, next := range f.plans {
+		for _, placement := range next.Matched() {
 			if err == nil && placement.SharedWith != nil && rules.PlaceOf(placement.SharedWith).Compare(finding.Range) == 0 {
-				err = f.forget(w, placement)
+				err = f.forget(next, placement)
 			}
 		}
 	}
-	return []refactor.Action{offer("Add removed block: forget "+finding.Addresses[0]+", and keep its object", refactor.Safe, f.proposal, err)}
+	title := "Add removed block: forget " + finding.Addresses[0] + ", and keep its object"
+	if f.risk != refactor.Safe {
+		title = "Set destroy = false for " + finding.Addresses[0] + " (assumes that its removed block is not meant to delete the object)"
+	}
+	return []refactor.Action{offer(title, f.risk, f.proposal, err)}
 }
 
 // forget names the deleted block in the innermost module where that forgets nothing that is meant to be destroyed.
-func (f *forgetter) forget(w *world, placement *plan.Placement) error {
-	if plan.Declares(w.Deployment.Deployment, placement.At) == address.No {
+func (f *forgetter) forget(next *plan.Plan, placement *plan.Placement) error {
+	if placement.Removed != nil {
+		return f.spare(next, placement)
+	}
+	if plan.Declares(next.Deployment, placement.At) == address.No {
 		for depth := address.SharedModules(placement.At, placement.SharedWith.Address()); depth >= 0; depth-- {
-			node, block := w.Top.Find(placement.At[:depth]), placement.At[depth:].Static()
+			node, block := next.Top.Find(placement.At[:depth]), placement.At[depth:].Static()
 			if name := [2]string{node.Module.Dir, block.String()}; f.done[name] {
 				return nil
 			} else if !node.Remote && f.allShared(node.Module, block) {
@@ -47,15 +55,45 @@ func (f *forgetter) forget(w *world, placement *plan.Placement) error {
 			}
 		}
 	}
-	return f.forgetInstance(w, placement)
+	return f.forgetInstance(next, placement)
+}
+
+// spare makes the removed block that destroys a shared object forget it instead.
+func (f *forgetter) spare(next *plan.Plan, placement *plan.Placement) error {
+	block := placement.Removed
+	for node := range next.Top.All() {
+		if !slices.Contains(node.Module.Removed, block) {
+			continue
+		}
+		from, _ := block.Attr("from").Address()
+		if node.Remote || block.JSON || block.Block("provisioner") != nil || !f.allShared(node.Module, from) {
+			return refactor.Refuse("the removed block at %s cannot simply be changed: it also destroys other objects, runs a provisioner, or is not ours to edit",
+				next.Tree.Where(block.Header))
+		}
+		switch lifecycle := block.Block("lifecycle"); {
+		case lifecycle.Attr("destroy") != nil:
+			f.proposal.Draft.Replace(lifecycle.Attr("destroy").ExprRange(), "false")
+		case lifecycle != nil:
+			f.proposal.Draft.Replace(lifecycle.Range, "lifecycle {\n    destroy = false\n  }")
+		default:
+			f.proposal.Draft.InsertBefore(block.Range.File.Range(block.Range.End-1, block.Range.End), "\n  lifecycle {\n    destroy = false\n  }\n")
+		}
+		f.announce(node.Module, from)
+	}
+	f.risk = refactor.Assuming
+	return nil
+}
+
+func (f *forgetter) announce(module *config.Module, at address.Address) {
+	f.proposal.Announced = append(f.proposal.Announced, refactor.Announced{Action: plan.Forget, Module: module.Dir, Address: at})
 }
 
 // allShared reports whether every object of a block, in every instance of a module, lives on at another address.
 func (f *forgetter) allShared(module *config.Module, block address.Address) bool {
-	for _, w := range f.worlds {
-		for node := range w.Top.All() {
+	for _, next := range f.plans {
+		for node := range next.Top.All() {
 			at := node.Path.Join(block...)
-			if node.Module.Dir == module.Dir && slices.ContainsFunc(w.placements, func(placement *plan.Placement) bool {
+			if node.Module.Dir == module.Dir && slices.ContainsFunc(next.Matched(), func(placement *plan.Placement) bool {
 				return placement.SharedWith == nil && placement.At.Static().Equal(at)
 			}) {
 				return false
@@ -66,8 +104,8 @@ func (f *forgetter) allShared(module *config.Module, block address.Address) bool
 }
 
 // forgetInstance moves one instance to a name of its own, since a removed block takes no key.
-func (f *forgetter) forgetInstance(w *world, placement *plan.Placement) error {
-	root := w.Top.Module
+func (f *forgetter) forgetInstance(next *plan.Plan, placement *plan.Placement) error {
+	root := next.Top.Module
 	if !placement.At.Known() {
 		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", placement.At)
 	}
@@ -76,16 +114,17 @@ func (f *forgetter) forgetInstance(w *world, placement *plan.Placement) error {
 		return nil
 	}
 	f.done[name] = true
-	for _, other := range f.worlds {
-		if other.Root == w.Root && slices.ContainsFunc(other.placements, func(o *plan.Placement) bool { return o.SharedWith == nil && o.At.Equal(placement.At) }) {
+	for _, other := range f.plans {
+		if other.Root == next.Root && slices.ContainsFunc(other.Matched(), func(o *plan.Placement) bool { return o.SharedWith == nil && o.At.Equal(placement.At) }) {
 			return refactor.Refuse("in %s, %s has an object of its own, which would be forgotten too", other.Label(), placement.At)
 		}
 	}
-	if l, implicit := w.impliedBlock(placement); implicit {
+	if l, implicit := impliedBlock(next, placement); implicit {
 		f.proposal.Draft.AddMoved(l.module, l.from, l.to, "")
 	}
 	ownAddress := f.freeName(root, placement.At.Last())
 	f.proposal.Draft.AddMoved(root, placement.At, ownAddress, "# A removed block cannot name one instance, so it gets a name of its own.\n")
+	f.announce(root, placement.At)
 	return f.addRemoved(root, ownAddress)
 }
 
@@ -103,5 +142,6 @@ func (f *forgetter) freeName(module *config.Module, step address.Step) address.A
 
 func (f *forgetter) addRemoved(module *config.Module, from address.Address) error {
 	f.proposal.Draft.AddRemoved(module, from)
+	f.announce(module, from)
 	return require(f.proposal, "A removed block", "1.7.0", module)
 }

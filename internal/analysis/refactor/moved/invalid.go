@@ -14,34 +14,34 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
-// repair is an invalid moved block, in the first world that shows its problem.
+// repair is an invalid moved block, in the first plan that shows its problem.
 type repair struct {
 	*project.Project
-	worlds  []*world
-	world   *world
+	plans   []*plan.Plan
+	next    *plan.Plan
 	problem moves.Problem
 	blamed  movedBlock
 }
 
 // FixInvalid returns the fix of a moved-invalid finding, if there is one.
 func FixInvalid(p *project.Project, finding rules.Finding) []refactor.Action {
-	worlds := worldsOf(p, p.RootsReading(finding.Range.File.Path))
+	plans := plansOf(p, p.RootsReading(finding.Range.File.Path))
 	if finding.Topic == rules.MalformedMove {
-		return spellOut(p, worlds, finding)
+		return spellOut(p, plans, finding)
 	}
-	for _, w := range worlds {
-		for _, problem := range w.Moves().Problems() {
-			i := w.Moves().Blamed(problem)
-			if i >= 0 && problem.Kind.String() == finding.Topic && w.Moves().Blocks[i].Header.Compare(finding.Range) == 0 {
-				return repair{p, worlds, w, problem, w.movedBlock(i)}.actions()
+	for _, next := range plans {
+		for _, problem := range next.Moves.Problems() {
+			i := next.Moves.Blamed(problem)
+			if i >= 0 && problem.Kind.String() == finding.Topic && next.Moves.Blocks[i].Header.Compare(finding.Range) == 0 {
+				return repair{p, plans, next, problem, blockAt(next, i)}.actions()
 			}
 		}
 	}
 	return nil
 }
 
-func (w *world) movedBlock(statement int) movedBlock {
-	m := w.Moves()
+func blockAt(next *plan.Plan, statement int) movedBlock {
+	m := next.Moves
 	return movedBlock{m.Nodes[statement].Module, m.Statements[statement].From, m.Statements[statement].To, m.Blocks[statement]}
 }
 
@@ -49,10 +49,10 @@ func (r repair) actions() []refactor.Action {
 	switch r.problem.Kind {
 	case moves.TwoSources:
 		var rivals []movedBlock
-		for _, i := range r.world.Moves().Rivals(r.problem) {
-			rivals = append(rivals, r.world.movedBlock(i))
+		for _, i := range r.next.Moves.Rivals(r.problem) {
+			rivals = append(rivals, blockAt(r.next, i))
 		}
-		return []refactor.Action{newMerger(r.Project, r.worlds, rivals).action()}
+		return []refactor.Action{newMerger(r.Project, r.plans, rivals).action()}
 	case moves.TwoDestinations:
 		return r.chainDestinations()
 	case moves.SelfMove:
@@ -62,13 +62,21 @@ func (r repair) actions() []refactor.Action {
 	case moves.StillDeclared:
 		return r.turnRound()
 	case moves.WrongKeyKind, moves.MissingModuleKey:
+		if retargeted := r.retarget(); retargeted != nil {
+			return retargeted
+		}
 		return r.rekey()
 	}
 	return nil
 }
 
-func (r repair) newProposal() *refactor.Proposal {
-	return &refactor.Proposal{Draft: refactor.NewDraft(r.Tree)}
+// newProposal returns a proposal that announces moves within the blamed block's module.
+func (r repair) newProposal(moved ...movedBlock) *refactor.Proposal {
+	proposal := &refactor.Proposal{Draft: refactor.NewDraft(r.Tree)}
+	for _, l := range moved {
+		proposal.Announced = append(proposal.Announced, announce(r.blamed.module, l.from, l.to))
+	}
+	return proposal
 }
 
 // absolute returns an address of the blamed moved block's module from the root.
@@ -77,26 +85,26 @@ func (r repair) absolute(at address.Address) address.Address {
 }
 
 func (r repair) declares(at address.Address, whole bool) bool {
-	return isDeclared(r.world.Deployment.Deployment, r.absolute(at), whole)
+	return isDeclared(r.next.Deployment, r.absolute(at), whole)
 }
 
 // holds reports whether a baseline has an object at or under an address from the root.
 func (r repair) holds(at address.Address, whole bool) bool {
-	return slices.ContainsFunc(r.worlds, func(w *world) bool {
-		return w.Root == r.world.Root && slices.ContainsFunc(w.placements, func(f *plan.Placement) bool { return takes(at, f.Address, whole) })
+	return slices.ContainsFunc(r.plans, func(next *plan.Plan) bool {
+		return next.Root == r.next.Root && slices.ContainsFunc(next.Matched(), func(f *plan.Placement) bool { return takes(at, f.Address, whole) })
 	})
 }
 
 // chainDestinations turns a -> b and a -> c into a -> b -> c, where only c is declared.
 func (r repair) chainDestinations() []refactor.Action {
-	old, current := r.world.movedBlock(r.problem.Statements[1]), r.world.movedBlock(r.problem.Statements[0])
+	old, current := blockAt(r.next, r.problem.Statements[1]), blockAt(r.next, r.problem.Statements[0])
 	if old.module != current.module || r.declares(old.to, old.whole()) == r.declares(current.to, current.whole()) {
 		return nil
 	}
 	if r.declares(old.to, old.whole()) {
 		old, current = current, old
 	}
-	proposal := r.newProposal()
+	proposal := r.newProposal(movedBlock{from: old.to, to: current.to})
 	err := replace(r.Project, proposal.Draft, current, []movedBlock{{from: old.to, to: current.to}})
 	return []refactor.Action{offer(fmt.Sprintf("Chain moved blocks: %s to %s to %s", old.from, old.to, current.to), refactor.Safe, proposal, err)}
 }
@@ -115,7 +123,7 @@ func (r repair) turnRound() []refactor.Action {
 	if r.declares(end, back.whole()) {
 		return nil
 	}
-	proposal := r.newProposal()
+	proposal := r.newProposal(movedBlock{from: end, to: back.from})
 	err := requireEditable(r.Project, back.block)
 	if closed {
 		proposal.Draft.Delete(back.block.Range)
@@ -135,10 +143,41 @@ func (r repair) turnRound() []refactor.Action {
 	return []refactor.Action{offer(fmt.Sprintf("Turn the move round: %s to %s", end, back.from), risk, proposal, err)}
 }
 
+// replacement returns a proposal for blocks that take the place of the blamed one. The objects
+// go to their destinations from wherever that block has left them.
+func (r repair) replacement(blocks []movedBlock) *refactor.Proposal {
+	missed := moves.Explicit([]moves.Statement{{From: r.blamed.from, To: r.blamed.to}})
+	moved := slices.Clone(blocks)
+	for _, l := range blocks {
+		if left := missed.Follow(l.from); !left.Equal(l.from) {
+			moved = append(moved, movedBlock{from: left, to: l.to})
+		}
+	}
+	return r.newProposal(moved...)
+}
+
+// retarget points a move that misses at another block, if that provably claims the object.
+func (r repair) retarget() []refactor.Action {
+	module := r.absolute(nil)
+	for _, next := range r.plans {
+		for _, orphan := range next.Orphans() {
+			if next.Root != r.next.Root || !orphan.At.Equal(r.problem.To) || orphan.Successor == nil || orphan.Evidence != plan.ByIdentity ||
+				orphan.To.Static().Equal(orphan.At.Static()) || !orphan.To.HasPrefix(module) || !orphan.To.Known() {
+				continue
+			}
+			blocks := []movedBlock{{from: r.blamed.from, to: orphan.To[len(module):]}}
+			proposal := r.replacement(blocks)
+			title := fmt.Sprintf("Move %s to %s instead, which claims its object", blocks[0].from, blocks[0].to)
+			return []refactor.Action{offer(title, refactor.Safe, proposal, replace(r.Project, proposal.Draft, r.blamed, blocks))}
+		}
+	}
+	return nil
+}
+
 // rekey gives an end of a move the keys that its blocks have.
 func (r repair) rekey() []refactor.Action {
 	l, at := r.blamed, r.problem.At
-	group := r.world.Group(at)
+	group := r.next.Group(at)
 	if group == nil {
 		return nil
 	}
@@ -174,7 +213,7 @@ func (r repair) rekey() []refactor.Action {
 	default:
 		return nil
 	}
-	proposal := r.newProposal()
+	proposal := r.replacement(blocks)
 	err := replace(r.Project, proposal.Draft, l, blocks)
 	if title = fmt.Sprintf("%s to %s", blocks[0].from, blocks[0].to) + title; len(blocks) > 1 {
 		return []refactor.Action{offer("Add moved blocks, one for each module instance: "+title, risk, proposal, err)}
@@ -199,7 +238,7 @@ func otherKind(key address.Key) address.Key {
 }
 
 // spellOut rewrites a moved block whose ends are quoted, or whose source is a conditional.
-func spellOut(p *project.Project, worlds []*world, finding rules.Finding) []refactor.Action {
+func spellOut(p *project.Project, plans []*plan.Plan, finding rules.Finding) []refactor.Action {
 	module := p.Module(filepath.Dir(finding.Range.File.Path))
 	block := module.BlockAt(finding.Range)
 	if block.Attr("from") == nil || block.Attr("to") == nil || len(block.Attrs) != 2 || block.JSON || finding.Range == block.Header {
@@ -211,11 +250,11 @@ func spellOut(p *project.Project, worlds []*world, finding rules.Finding) []refa
 		return nil
 	}
 	if len(sources) == 1 {
-		proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
+		proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Announced: refactor.Announcement{announce(module, sources[0], ends[0])}}
 		err := replace(p, proposal.Draft, movedBlock{block: block}, []movedBlock{{from: sources[0], to: ends[0]}})
 		return []refactor.Action{offer(fmt.Sprintf("Write the addresses out: %s to %s", sources[0], ends[0]), refactor.Safe, proposal, err)}
 	}
-	m := newMerger(p, worlds, withRivals(module, sources, ends[0]))
+	m := newMerger(p, plans, withRivals(module, sources, ends[0]))
 	if len(m.blocks) == 0 {
 		return nil
 	}

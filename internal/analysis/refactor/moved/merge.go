@@ -16,14 +16,18 @@ import (
 // merger makes blocks that have one destination valid together.
 type merger struct {
 	*project.Project
-	worlds []*world
+	plans []*plan.Plan
 	// blocks are those of callers first. The last one wins.
 	blocks   []movedBlock
 	proposal *refactor.Proposal
 }
 
-func newMerger(p *project.Project, worlds []*world, blocks []movedBlock) *merger {
-	return &merger{p, worlds, blocks, &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}}
+func newMerger(p *project.Project, plans []*plan.Plan, blocks []movedBlock) *merger {
+	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}
+	for _, l := range blocks {
+		proposal.Announced = append(proposal.Announced, announce(l.module, l.from, l.to))
+	}
+	return &merger{p, plans, blocks, proposal}
 }
 
 // action chains the blocks. Where a baseline holds two of the sources, it moves each key instead, or refuses.
@@ -43,7 +47,7 @@ func (m *merger) action() refactor.Action {
 	risk := refactor.Safe
 	for i, l := range m.blocks {
 		for _, other := range m.blocks[:i] {
-			if risk == refactor.Safe && (l.module != other.module || !neverTogether(m.Project, m.worlds, movedBlock{module: l.module, from: other.from, to: l.from})) {
+			if risk == refactor.Safe && (l.module != other.module || !neverTogether(m.Project, m.plans, movedBlock{module: l.module, from: other.from, to: l.from})) {
 				risk = refactor.Assuming
 				title += fmt.Sprintf(" (if a state holds two sources, one object is destroyed: %s wins)", last.from)
 			}
@@ -54,10 +58,10 @@ func (m *merger) action() refactor.Action {
 
 func (m *merger) checkBlocks() error {
 	for _, l := range m.blocks {
-		for _, w := range m.worlds {
-			for _, scope := range w.ScopesOf(l.module.Dir) {
-				if at := scope.Address().Join(l.from...); isDeclared(w.Deployment.Deployment, at, l.whole()) {
-					return refactor.Refuse("%s is still declared in %s, so no move can start there or pass through it. Delete or rename that block first", at, w.Label())
+		for _, next := range m.plans {
+			for _, scope := range next.ScopesOf(l.module.Dir) {
+				if at := scope.Address().Join(l.from...); isDeclared(next.Deployment, at, l.whole()) {
+					return refactor.Refuse("%s is still declared in %s, so no move can start there or pass through it. Delete or rename that block first", at, next.Label())
 				}
 			}
 		}
@@ -93,8 +97,8 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 	for i := range keys {
 		keys[i] = map[address.Key]bool{}
 	}
-	for _, w := range m.worlds {
-		byDestination := m.holdings(w)
+	for _, next := range m.plans {
+		byDestination := m.holdings(next)
 		for _, destination := range slices.Sorted(maps.Keys(byDestination)) {
 			held := byDestination[destination]
 			for i, h := range held {
@@ -108,7 +112,7 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 					together = true
 					if !m.blocks[0].whole() || h.key.MayBe(other.key) || h.key.Kind != other.key.Kind {
 						return nil, false, refactor.Refuse("in %s, %s holds both %s and %s, and a chain would destroy one of them. "+
-							"Give each a key of its own in %s, or forget one with a removed block", w.Label(), w.baseline.Label, other.at, h.at, destination)
+							"Give each a key of its own in %s, or forget one with a removed block", next.Label(), next.Prior.Label, other.at, h.at, destination)
 					}
 				}
 			}
@@ -117,11 +121,11 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 	return keys, together, nil
 }
 
-// holdings returns what a world has at the ends of the blocks once all other moves are made, by destination.
-func (m *merger) holdings(w *world) map[string][]holding {
+// holdings returns what a plan has at the ends of the blocks once all other moves are made, by destination.
+func (m *merger) holdings(next *plan.Plan) map[string][]holding {
 	found, seen := map[string][]holding{}, map[string]bool{}
-	for i, outcome := range w.plan(nil, m.blocks).Replay(w.addresses()) {
-		at, node := outcome.Address, w.Top
+	for _, placement := range replan(next, nil, m.blocks).Placements() {
+		at, node := placement.At, next.Top
 		for n := 0; n < len(at) && node != nil; node, n = node.Child(at[n].Name), n+1 {
 			for j, l := range m.blocks {
 				end := l.from
@@ -134,7 +138,7 @@ func (m *merger) holdings(w *world) map[string][]holding {
 				instance, destination := at[:n+len(end)], at[:n].Join(l.to...).String()
 				if !seen[instance.String()] {
 					seen[instance.String()] = true
-					found[destination] = append(found[destination], holding{w.placements[i].Object, j, instance, instance.Last().Key})
+					found[destination] = append(found[destination], holding{placement.Object, j, instance, instance.Last().Key})
 				}
 			}
 		}

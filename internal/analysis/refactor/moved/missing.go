@@ -20,15 +20,15 @@ func FixMissing(p *project.Project, finding rules.Finding) []refactor.Action {
 	if finding.Topic != rules.ProvenMove && finding.Topic != rules.LikelyMove {
 		return nil
 	}
-	worlds := worldsOf(p, p.RootsReading(finding.Range.File.Path))
-	targets := targetsOf(worlds, finding)
+	plans := plansOf(p, p.RootsReading(finding.Range.File.Path))
+	targets := targetsOf(plans, finding)
 	if len(targets) == 0 {
 		return nil
 	}
 	if blocked, ok := blockedMove(targets[0]); ok {
-		return []refactor.Action{newMerger(p, worlds, []movedBlock{blocked}).action()}
+		return []refactor.Action{newMerger(p, plans, []movedBlock{blocked}).action()}
 	}
-	planner := newPlanner(worlds)
+	planner := newPlanner(plans)
 	if err := planner.reach(targets); err != nil {
 		return []refactor.Action{refactor.Refused("Add moved block from "+finding.Addresses[0], err)}
 	}
@@ -37,10 +37,10 @@ func FixMissing(p *project.Project, finding rules.Finding) []refactor.Action {
 
 // blockedMove returns the move of a whole block that would take a target to its successor, were the destination empty.
 func blockedMove(t target) (movedBlock, bool) {
-	placement, m := t.placement(), t.world.Moves()
+	placement, m := t.placement(), t.next.Moves
 	for i, s := range m.Statements {
 		n := len(s.Module)
-		if l := t.world.movedBlock(i); placement.Blocked && l.whole() && n < len(placement.At) && placement.At[:n].Static().Equal(s.Module) && takes(l.from, placement.At[n:], true) {
+		if l := blockAt(t.next, i); placement.Blocked() && l.whole() && n < len(placement.At) && placement.At[:n].Static().Equal(s.Module) && takes(l.from, placement.At[n:], true) {
 			return l, m.Follow(placement.Address).Equal(placement.To)
 		}
 	}
@@ -53,7 +53,7 @@ func writePlan(p *project.Project, planner *planner, finding rules.Finding) refa
 	if len(planner.blocks) > 1 {
 		title = fmt.Sprintf("Add moved blocks: %s to %s, and %d more", planner.blocks[0].from, planner.blocks[0].to, len(planner.blocks)-1)
 	}
-	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Intent: refactor.Intent{MayBlock: true}}
+	proposal := &refactor.Proposal{Draft: refactor.NewDraft(p.Tree), Announced: planner.announced()}
 	var assumptions []string
 	if finding.Topic == rules.LikelyMove {
 		assumptions = append(assumptions, "that the object is to be kept")
@@ -63,7 +63,7 @@ func writePlan(p *project.Project, planner *planner, finding rules.Finding) refa
 		comment := ""
 		if planner.chained[l.key()] {
 			comment, proposal.Notes = chainComment(l.from, l.to), append(proposal.Notes, whoWins(l.from, l.to))
-			if !neverTogether(p, planner.worlds, l) {
+			if !neverTogether(p, planner.plans, l) {
 				assumptions = append(assumptions, "that no state holds two of the sources")
 			}
 		}
@@ -80,32 +80,32 @@ func writePlan(p *project.Project, planner *planner, finding rules.Finding) refa
 
 // target is an object that has to reach its successor.
 type target struct {
-	world *world
+	next  *plan.Plan
 	index int
 }
 
-func (t target) placement() *plan.Placement { return t.world.placements[t.index] }
+func (t target) placement() *plan.Placement { return t.next.Matched()[t.index] }
 
-// targetsOf returns the objects that a finding stands for, in every world. Before them come those that show
+// targetsOf returns the objects that a finding stands for, in every plan. Before them come those that show
 // that a module instance around them has moved, since one block for all of it must be written first.
-func targetsOf(worlds []*world, finding rules.Finding) []target {
+func targetsOf(plans []*plan.Plan, finding rules.Finding) []target {
 	var targets []target
-	for _, w := range worlds {
+	for _, next := range plans {
 		around := map[string]bool{}
 		reported := func(placement *plan.Placement) bool {
 			place, topic := rules.MoveSite(placement)
 			return topic == finding.Topic && place.Compare(finding.Range) == 0
 		}
-		for _, placement := range w.placements {
+		for _, placement := range next.Matched() {
 			for n := 1; n < len(placement.At) && reported(placement); n++ {
 				around[placement.At[:n].String()] = true
 			}
 		}
-		for i, placement := range w.placements {
+		for i, placement := range next.Matched() {
 			call, _ := placement.MovedCall()
 			trusted := placement.Evidence != plan.ByLikeness || finding.Topic == rules.LikelyMove
 			if reported(placement) || (trusted && around[call.String()]) {
-				targets = append(targets, target{w, i})
+				targets = append(targets, target{next, i})
 			}
 		}
 	}
@@ -123,10 +123,10 @@ func within(at, other address.Address) address.Address { return at[address.Share
 
 // neverTogether reports whether a committed version of a module has both ends of a moved block under conditions
 // that exclude each other, or as two names of one object.
-func neverTogether(p *project.Project, worlds []*world, l movedBlock) bool {
-	for _, w := range worlds {
-		for _, old := range w.Owner.Old() {
-			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: w.Root.OpenTofu})
+func neverTogether(p *project.Project, plans []*plan.Plan, l movedBlock) bool {
+	for _, next := range plans {
+		for _, old := range next.Prior.Committed() {
+			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: next.Root.OpenTofu})
 			if past := blocksOf(alone.Top.Module); reaches(past, l.from, l.to) || reaches(past, l.to, l.from) {
 				return true
 			}

@@ -3,36 +3,36 @@ package moved
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // planner finds few blocks that bring objects to their successors. For each object it tries the most
-// general moved block first, and keeps the first that is right in every world.
+// general moved block first, and keeps the first that is right in every plan.
 type planner struct {
-	worlds []*world
+	plans  []*plan.Plan
 	blocks []movedBlock
 	// chained holds the blocks that lead into another source.
 	chained map[[3]string]bool
-	// at is where the blocks so far leave each object of each world.
-	at map[*world][]address.Address
+	// at is where the blocks so far leave each object of each plan.
+	at map[*plan.Plan][]address.Address
 }
 
-func newPlanner(worlds []*world) *planner {
-	p := &planner{worlds: worlds, chained: map[[3]string]bool{}, at: map[*world][]address.Address{}}
-	for _, w := range worlds {
-		for _, placement := range w.placements {
-			p.at[w] = append(p.at[w], placement.At)
+func newPlanner(plans []*plan.Plan) *planner {
+	p := &planner{plans: plans, chained: map[[3]string]bool{}, at: map[*plan.Plan][]address.Address{}}
+	for _, next := range plans {
+		for _, placement := range next.Matched() {
+			p.at[next] = append(p.at[next], placement.At)
 		}
 	}
 	return p
 }
 
-func (p *planner) where(t target) address.Address { return p.at[t.world][t.index] }
+func (p *planner) where(t target) address.Address { return p.at[t.next][t.index] }
 
 func (p *planner) reach(targets []target) error {
 	for {
@@ -95,7 +95,7 @@ func (p *planner) blockOf(t target, s shape) (movedBlock, bool) {
 	if address.SharedModules(from, to) < s.depth || address.SharedEnd(from, to) < s.tail {
 		return movedBlock{}, false
 	}
-	node := t.world.Top.Find(to[:s.depth])
+	node := t.next.Top.Find(to[:s.depth])
 	from, to = from[s.depth:len(from)-s.tail], to[s.depth:len(to)-s.tail]
 	if s.whole {
 		if !from.Last().Key.MayBe(to.Last().Key) {
@@ -126,7 +126,7 @@ func hasCallersKey(module *config.Module, from, to address.Address) bool {
 	return !slices.ContainsFunc(module.Files, func(f *config.File) bool { return strings.Contains(f.Source.Text, to[0].Key.Name) })
 }
 
-// try adds the targets' blocks of one shape if they are right in every world. Else it says why not.
+// try adds the targets' blocks of one shape if they are right in every plan. Else it says why not.
 func (p *planner) try(targets []target, s shape) (reason string) {
 	blocks, chained, seen := slices.Clone(p.blocks), [][3]string{}, map[[3]string]bool{}
 	written := map[string][]movedBlock{}
@@ -145,14 +145,14 @@ func (p *planner) try(targets []target, s shape) (reason string) {
 		blocks, written[l.module.Dir] = append(blocks, l), append(written[l.module.Dir], l)
 	}
 	blocks = append(blocks, p.impliedBlocks(blocks)...)
-	at := map[*world][]address.Address{}
-	for _, w := range p.worlds {
-		if at[w], reason = w.simulate(blocks, p.at[w], s); reason != "" {
-			return "in " + w.Label() + ", " + reason
+	at := map[*plan.Plan][]address.Address{}
+	for _, next := range p.plans {
+		if at[next], reason = destinations(next, blocks, p.at[next], s); reason != "" {
+			return "in " + next.Label() + ", " + reason
 		}
 	}
-	if first := targets[0]; !at[first.world][first.index].MayBe(first.placement().To) {
-		return "the moved blocks that are there would lead it to " + at[first.world][first.index].String()
+	if first := targets[0]; !at[first.next][first.index].MayBe(first.placement().To) {
+		return "the moved blocks that are there would lead it to " + at[first.next][first.index].String()
 	}
 	p.blocks, p.at = blocks, at
 	for _, key := range chained {
@@ -161,20 +161,15 @@ func (p *planner) try(targets []target, s shape) (reason string) {
 	return ""
 }
 
-// impliedBlocks spells out the implicit moves that blocks turn off, by naming their resource.
+// impliedBlocks spells out the implied moves that blocks turn off, by naming their resource.
 func (p *planner) impliedBlocks(blocks []movedBlock) []movedBlock {
 	var needed []movedBlock
-	for _, w := range p.worlds {
-		var plan *moves.Set
-		for _, placement := range w.placements {
-			l, ok := w.impliedBlock(placement)
-			if !ok || slices.ContainsFunc(needed, func(other movedBlock) bool { return other.key() == l.key() }) {
-				continue
-			}
-			if plan == nil {
-				plan = w.plan(blocks, nil)
-			}
-			if plan.Follow(placement.Address).Equal(placement.Address) {
+	for _, next := range p.plans {
+		edited := sync.OnceValue(func() *plan.Plan { return replan(next, blocks, nil) })
+		for _, placement := range next.Matched() {
+			l, ok := impliedBlock(next, placement)
+			if ok && !slices.ContainsFunc(needed, func(other movedBlock) bool { return other.key() == l.key() }) &&
+				edited().Moves.Follow(placement.Address).Equal(placement.Address) {
 				needed = append(needed, l)
 			}
 		}
@@ -182,15 +177,17 @@ func (p *planner) impliedBlocks(blocks []movedBlock) []movedBlock {
 	return needed
 }
 
-// impliedBlock returns the moved block for an object that moves because its block has gained or lost count.
-func (w *world) impliedBlock(placement *plan.Placement) (movedBlock, bool) {
-	from, to := placement.Address, placement.At
-	if from.Last().Key == to.Last().Key || !from.WithKey(to.Last().Key).Equal(to) || !from[len(from)-1:].Known() {
-		return movedBlock{}, false
+// announced returns the move of each object that the blocks take elsewhere.
+func (p *planner) announced() (all refactor.Announcement) {
+	seen := map[[3]string]bool{}
+	for _, next := range p.plans {
+		for i, placement := range next.Matched() {
+			to := p.at[next][i]
+			if key := (movedBlock{module: next.Top.Module, from: placement.At, to: to}).key(); !to.Equal(placement.At) && !seen[key] {
+				seen[key] = true
+				all = append(all, refactor.Announced{Action: plan.Move, Module: next.Dir, AsRoot: true, From: placement.At, Address: to})
+			}
+		}
 	}
-	node := w.Top.Find(to.Parent())
-	if node == nil || node.Remote {
-		return movedBlock{}, false
-	}
-	return movedBlock{module: node.Module, from: address.Address{from.Last()}, to: address.Address{to.Last()}}, true
+	return all
 }

@@ -22,8 +22,8 @@ func Record(p *project.Project, module *config.Module, sources []address.Address
 			return nil, err
 		}
 	}
-	worlds := worldsOf(p, p.Layout.RootsOf(module.Dir))
-	m := newMerger(p, worlds, withRivals(module, sources, to))
+	plans := plansOf(p, p.Layout.RootsOf(module.Dir))
+	m := newMerger(p, plans, withRivals(module, sources, to))
 	if !slices.ContainsFunc(m.blocks, func(l movedBlock) bool { return l.block == nil }) {
 		return m.proposal, nil
 	}
@@ -82,19 +82,19 @@ func reaches(blocks []movedBlock, from, to address.Address) bool {
 // checkDestination refuses moves that would take objects to where nothing is declared.
 func (m *merger) checkDestination() error {
 	last, declared := m.blocks[len(m.blocks)-1], false
-	for _, w := range m.worlds {
-		d := w.Deployment.Deployment
-		for node := range w.Top.All() {
-			keyless := last.whole() || len(w.ScopesOf(node.Module.Dir)) == 0
+	for _, next := range m.plans {
+		d := next.Deployment
+		for node := range next.Top.All() {
+			keyless := last.whole() || len(next.ScopesOf(node.Module.Dir)) == 0
 			declared = declared || (node.Module.Dir == last.module.Dir && keyless && plan.Declares(d, node.Path.Join(last.to...)) != address.No)
 		}
-		for _, scope := range w.ScopesOf(last.module.Dir) {
+		for _, scope := range next.ScopesOf(last.module.Dir) {
 			at := scope.Address().Join(last.to...)
 			group := d.Group(at)
 			declared = declared || plan.Holder(d, at) != nil || (group != nil && len(group.Instances) == 0)
-			for _, h := range m.holdings(w)[at.String()] {
+			for _, h := range m.holdings(next)[at.String()] {
 				if h.movedBlock >= 0 && group != nil && m.blocks[h.movedBlock].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
-					return refactor.Refuse("%s holds %s, which would keep its key, and %s has no such instance. Name the instance at both ends", w.baseline.Label, h.at, at)
+					return refactor.Refuse("%s holds %s, which would keep its key, and %s has no such instance. Name the instance at both ends", next.Prior.Label, h.at, at)
 				}
 			}
 		}

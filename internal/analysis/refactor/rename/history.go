@@ -1,6 +1,7 @@
 package rename
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -12,8 +13,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// record is a moved block, as one module instance sees it.
-type record struct {
+// movedBlock is a moved block, as one module instance sees it.
+type movedBlock struct {
 	node     *eval.Node
 	block    *config.Block
 	from, to address.Address
@@ -25,61 +26,29 @@ func (r *renamer) extendHistory() error {
 		return nil
 	}
 	if r.old.Mode == address.Module {
-		r.reinstall()
+		r.proposal.Notes = append(r.proposal.Notes, fmt.Sprintf("Run terraform init or tofu init, which installs %s under its new name.", r.next))
 	}
 	for _, home := range r.homes {
 		if err := moved.RequireMoved(r.proposal, home); err != nil {
 			return err
 		}
-		if pending, ok := r.pendingKey(home); ok {
-			r.proposal.Draft.AddMoved(home, address.Address{r.old.WithKey(pending[0])}, address.Address{r.old.WithKey(pending[1])}, "")
-		}
+		moved.KeepImplied(r.proposal, r.roots, home, r.old.Step)
 		r.proposal.Draft.AddMoved(home, address.Address{r.old.Step}, address.Address{r.next.Step}, "")
 	}
 	for _, root := range r.roots {
-		var records []record
+		var blocks []movedBlock
 		for node := range root.Top.All() {
 			for _, block := range node.Module.Moved {
 				if from, to, ok := block.Move(); ok {
-					records = append(records, record{node, block, from, to})
+					blocks = append(blocks, movedBlock{node, block, from, to})
 				}
 			}
 		}
-		if err := r.reclaimName(records); err != nil {
+		if err := r.reclaimName(blocks); err != nil {
 			return err
 		}
 	}
 	return r.mendCallers()
-}
-
-// pendingKey returns the old and the new key of an implicit move that a baseline has yet to make.
-// A moved block that names the resource turns that move off.
-func (r *renamer) pendingKey(home *config.Module) (keys [2]address.Key, ok bool) {
-	for _, root := range r.roots {
-		for _, d := range root.All() {
-			plan := plan.SetOf(d.Deployment, nil)
-			for _, b := range d.Priors() {
-				for _, placement := range d.Placements(b) {
-					i := r.depthOf(r.old, d.Top, placement.Address)
-					if i < 0 || d.Top.Find(placement.Address[:i]).Module.Dir != home.Dir || placement.At.Equal(placement.Address) || !plan.Follow(placement.Address).Equal(placement.At) {
-						continue
-					}
-					keys = [2]address.Key{placement.Address[i].Key, placement.At[i].Key}
-					if keys[0] != keys[1] && !r.hasMove(home, keys) {
-						return keys, true
-					}
-				}
-			}
-		}
-	}
-	return keys, false
-}
-
-func (r *renamer) hasMove(home *config.Module, keys [2]address.Key) bool {
-	return slices.ContainsFunc(home.Moved, func(block *config.Block) bool {
-		from, to, _ := block.Move()
-		return from.Equal(address.Address{r.old.WithKey(keys[0])}) && to.Equal(address.Address{r.old.WithKey(keys[1])})
-	})
 }
 
 // depthOf returns the position at which an address from a module names a symbol of a home, or -1.
@@ -93,59 +62,59 @@ func (r *renamer) depthOf(symbol Symbol, node *eval.Node, at address.Address) in
 }
 
 // names reports whether an end of a moved block is the symbol itself, or one of its instances.
-func (r *renamer) names(symbol Symbol, rec record, end address.Address) bool {
-	return r.depthOf(symbol, rec.node, end) == len(end)-1
+func (r *renamer) names(symbol Symbol, b movedBlock, end address.Address) bool {
+	return r.depthOf(symbol, b.node, end) == len(end)-1
 }
 
 // reclaimName frees the new name where history holds it. After a -> b -> c, going back to b gives a -> c -> b.
-func (r *renamer) reclaimName(records []record) error {
+func (r *renamer) reclaimName(blocks []movedBlock) error {
 	var successor *address.Step
-	for _, rec := range records {
-		if !r.names(r.next, rec, rec.from) || r.names(r.next, rec, rec.to) {
+	for _, b := range blocks {
+		if !r.names(r.next, b, b.from) || r.names(r.next, b, b.to) {
 			continue
 		}
-		if !rec.from.Parent().Equal(rec.to.Parent()) || !r.leadsToOld(records, rec) {
+		if !b.from.Parent().Equal(b.to.Parent()) || !r.leadsToOld(blocks, b) {
 			return refactor.Refuse("the name is taken: the moved block at %s moves %s to %s. Choose another name, or delete that block once every state has applied it",
-				r.Tree.Where(rec.block.Header), rec.from, rec.to)
+				r.Tree.Where(b.block.Header), b.from, b.to)
 		}
-		if rec.block.JSON {
-			return refactor.Refuse("the moved block at %s is in JSON, so it has to be changed by hand", r.Tree.Where(rec.block.Header))
+		if b.block.JSON {
+			return refactor.Refuse("the moved block at %s is in JSON, so it has to be changed by hand", r.Tree.Where(b.block.Header))
 		}
-		step := rec.to.Last().Block()
+		step := b.to.Last().Block()
 		successor = &step
-		if plan.IsWhole(rec.from, rec.to) || rec.from.Last().Key == rec.to.Last().Key {
-			r.proposal.Draft.Delete(rec.block.Range)
+		if plan.IsWhole(b.from, b.to) || b.from.Last().Key == b.to.Last().Key {
+			r.proposal.Draft.Delete(b.block.Range)
 		} else {
-			r.proposal.Draft.Replace(rec.block.Attr("to").ExprRange(), rec.from.WithKey(rec.to.Last().Key).String())
+			r.proposal.Draft.Replace(b.block.Attr("to").ExprRange(), b.from.WithKey(b.to.Last().Key).String())
 		}
 	}
-	for _, rec := range records {
-		if !r.names(r.next, rec, rec.to) || !plan.IsWhole(rec.from, rec.to) {
+	for _, b := range blocks {
+		if !r.names(r.next, b, b.to) || !plan.IsWhole(b.from, b.to) {
 			continue
 		}
-		if successor == nil || rec.block.JSON {
+		if successor == nil || b.block.JSON {
 			return refactor.Refuse("the name is taken: the moved block at %s moves %s to %s. Choose another name, or delete that block",
-				r.Tree.Where(rec.block.Header), rec.from, rec.to)
+				r.Tree.Where(b.block.Header), b.from, b.to)
 		}
-		r.proposal.Draft.Replace(rec.block.Attr("to").ExprRange(), rec.to.Parent().Join(*successor).String())
+		r.proposal.Draft.Replace(b.block.Attr("to").ExprRange(), b.to.Parent().Join(*successor).String())
 	}
 	return nil
 }
 
 // leadsToOld reports whether the moves from one on end at the block that is being renamed.
-func (r *renamer) leadsToOld(records []record, rec record) bool {
-	for range records {
-		if r.names(r.old, rec, rec.to) {
+func (r *renamer) leadsToOld(blocks []movedBlock, b movedBlock) bool {
+	for range blocks {
+		if r.names(r.old, b, b.to) {
 			return true
 		}
-		at := rec.node.Path.Join(rec.to.Static()...)
-		next := slices.IndexFunc(records, func(other record) bool {
+		at := b.node.Path.Join(b.to.Static()...)
+		next := slices.IndexFunc(blocks, func(other movedBlock) bool {
 			return other.node.Path.Join(other.from.Static()...).Equal(at) && !other.from.Static().Equal(other.to.Static())
 		})
 		if next < 0 {
 			break
 		}
-		rec = records[next]
+		b = blocks[next]
 	}
 	return false
 }

@@ -1,7 +1,6 @@
 package rename
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -48,8 +47,9 @@ func Propose(p *project.Project, module *config.Module, old Symbol, name string)
 			return nil, err
 		}
 	}
-	if !old.Local {
-		r.proposal.Intent.Relocate = r.relocate
+	for i := 0; !old.Local && i < len(r.homes); i++ {
+		r.proposal.Announced = append(r.proposal.Announced,
+			refactor.Announced{Action: plan.Move, Module: r.homes[i].Dir, From: address.Address{old.Step}, Address: address.Address{r.next.Step}})
 	}
 	return r.proposal, nil
 }
@@ -83,19 +83,6 @@ func (r *renamer) checkName() error {
 		}
 	}
 	return nil
-}
-
-// relocate gives the address after the rename.
-func (r *renamer) relocate(before *eval.Deployment, at address.Address) address.Address {
-	at = slices.Clone(at)
-	for i, node := 0, before.Top; i < len(at) && node != nil; i++ {
-		step := at[i]
-		if step.Block() == r.old.Step && r.isHome(node.Module) {
-			at[i].Name = r.next.Name
-		}
-		node = node.Child(step.Name)
-	}
-	return at
 }
 
 // users returns the homes and every module that calls one, directly or not.
@@ -190,27 +177,4 @@ func (r *renamer) rewriteStrings(at source.Range, count int) error {
 		r.proposal.Draft.Replace(at.File.Range(end-len(r.old.Name), end), r.next.Name)
 	}
 	return nil
-}
-
-// reinstall tells the proof what init will record for the modules that are installed under the old name.
-func (r *renamer) reinstall() {
-	r.proposal.Notes = append(r.proposal.Notes, fmt.Sprintf("Run terraform init or tofu init, which installs %s under its new name.", r.next))
-	r.proposal.Intent.Given = map[string]string{}
-	for _, root := range r.roots {
-		manifest := r.Tree.File(filepath.Join(root.Environment.DataDirOf(root.Dir), "modules", "modules.json"))
-		text := manifest.Text
-		for node := range root.Top.All() {
-			if r.isHome(node.Module) {
-				var prefix strings.Builder
-				for _, step := range node.Path {
-					prefix.WriteString(step.Name + ".")
-				}
-				key := regexp.MustCompile(`("Key":\s*"` + regexp.QuoteMeta(prefix.String()) + `)` + regexp.QuoteMeta(r.old.Name) + `([".])`)
-				text = key.ReplaceAllString(text, "${1}"+r.next.Name+"${2}")
-			}
-		}
-		if text != manifest.Text {
-			r.proposal.Intent.Given[manifest.Target] = text
-		}
-	}
 }

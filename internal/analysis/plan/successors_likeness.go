@@ -2,6 +2,7 @@ package plan
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -25,7 +26,7 @@ func (m *matcher) summary(instance *eval.Instance) summary {
 	if known {
 		return p
 	}
-	arguments := instance.Arguments()
+	arguments := ArgumentsOf(&instance.Body)
 	isCall := instance.Decl.Step.Mode == address.Module
 	if isCall {
 		delete(arguments, "version")
@@ -72,17 +73,11 @@ func sourceOf(call *eval.Instance) string {
 	return from
 }
 
+// argumentsDiffer reports whether two instances provably give an argument that both set different values.
 func argumentsDiffer(old, now *eval.Instance) bool {
-	if old == nil {
-		return false
-	}
-	arguments := now.Arguments()
-	for path, value := range old.Arguments() {
-		if other := arguments[path]; other != nil && path != "version" && path != "source" && term.Differ(value, other) {
-			return true
-		}
-	}
-	return false
+	return old != nil && slices.ContainsFunc(Object{Instance: old}.Differences(now), func(c Cause) bool {
+		return c.Verdict == Different && !c.Before.IsNull() && !c.After.IsNull() && c.Argument != "version" && c.Argument != "source"
+	})
 }
 
 // relation says how the modules of an orphan and of an instance are related.

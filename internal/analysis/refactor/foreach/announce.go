@@ -4,27 +4,67 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
-func anything(address.Address, string) bool { return true }
-
-func (c *conversion) intent() refactor.Intent {
-	lists := map[*eval.Scope]*term.Term{}
-	return refactor.Intent{
-		Rekeys: true, NeverApplied: c.options.NeverApplied, Variants: c.variants,
-		Relocate: func(before *eval.Deployment, at address.Address) address.Address {
-			return c.relocate(before, at, lists)
-		},
+// announced returns what the conversion means the plan to show. Rewritten are the arguments whose numbers are put back as applied.
+func (c *conversion) announced(rewritten []source.Range) refactor.Announcement {
+	all := slices.Clone(c.moves.destroyed)
+	keys := &newKeys{c, map[*eval.Scope]*term.Term{}}
+	for _, member := range c.members {
+		block := refactor.Announced{Action: plan.Move, Module: c.module.Dir, Address: address.Address{member.Decl.Step}, Keys: keys}
+		if all = append(all, block); c.options.NeverApplied {
+			all = append(all, refactor.Announced{Action: plan.Destroy, Module: block.Module, Address: block.Address})
+		}
 	}
+	if len(rewritten) > 0 {
+		all = append(all, refactor.Announced{Action: plan.Update, Module: c.module.Dir, Rewritten: rewritten})
+	}
+	return all
+}
+
+// numbered returns the arguments that use count.index for more than to pick an element or a sibling.
+func (c *conversion) numbered() (arguments []source.Range) {
+	for _, member := range c.members {
+		member.Decl.Walk(func(site config.Site) bool {
+			if site.Refers("count", "index") && !slices.ContainsFunc(member.Uses, func(use positions.Use) bool {
+				return use.Exact && use.Site.Range().Contains(site.Range()) && (member.Takes(use.Collection) != positions.Other || use.Collection.Block(c.module) != nil)
+			}) {
+				arguments = append(arguments, site.Attr.Range)
+			}
+			return true
+		})
+	}
+	return slices.Compact(arguments)
+}
+
+// newKeys is the refactor.Keys of a conversion.
+type newKeys struct {
+	*conversion
+	lists map[*eval.Scope]*term.Term
+}
+
+func (k *newKeys) Of(instance *eval.Instance) (address.Key, bool) {
+	if instance.Key.Kind != address.IntKey {
+		return instance.Key, false
+	}
+	if k.lists[instance.Scope] == nil {
+		k.lists[instance.Scope] = k.lead.Elements(instance.Scope)
+	}
+	key, known := k.keyOf(k.lists[instance.Scope].Index(term.Int(instance.Key.Index)).Assume(instance.Guard))
+	return address.Named(key), known
 }
 
 // relocate gives each step of an address that is an instance of a member the key of its element.
@@ -52,41 +92,41 @@ func (c *conversion) relocate(before *eval.Deployment, at address.Address, lists
 	return at
 }
 
-// variants proves with the guards as they are, on and off, and with samples for each list that is not known.
-func (c *conversion) variants(d *project.Deployment) []refactor.Variant {
-	replay := !c.isLibrary(d) || len(c.variables) == 0
-	settings := []refactor.Variant{{Replay: replay}, {Label: "with its guards on", Options: eval.Options{Decide: c.switchedOn(d)}, Replay: replay}}
-	for _, member := range c.members {
+func (k *newKeys) Guards(d *project.Deployment) []refactor.Inputs {
+	all := append([]refactor.Inputs{{Label: "with its guards on", Options: eval.Options{Decide: k.switchedOn(d)}}}, k.flippedInList(d)...)
+	for _, member := range k.members {
 		for _, guard := range member.Guards {
 			off := switches{}
-			off.add(c.module, []positions.Guard{guard}, false)
+			off.add(k.module, []positions.Guard{guard}, false)
 			label := fmt.Sprintf("while %s is %t", guard.Name(), !guard.On)
-			if !slices.ContainsFunc(settings, func(v refactor.Variant) bool { return v.Label == label }) {
-				settings = append(settings, refactor.Variant{Label: label, Options: eval.Options{Decide: off.decide}})
+			if !slices.ContainsFunc(all, func(other refactor.Inputs) bool { return other.Label == label }) {
+				all = append(all, refactor.Inputs{Label: label, Options: eval.Options{Decide: off.decide}, Invented: true})
 			}
 		}
 	}
-	var variants []refactor.Variant
-	for _, setting := range settings {
-		unknown := c.unknownLists(d.Fresh(setting.Options))
-		if len(unknown) == 0 {
-			variants = append(variants, setting)
-			continue
-		}
-		sampled := func(label string, replay bool, keys func(list *term.Term) []string) {
-			variant := refactor.Variant{Label: setting.Label + label, Options: setting.Options, Replay: replay && setting.Replay}
-			variant.Options.Substitute = map[uint64]*term.Term{}
-			for _, list := range unknown {
-				c.substitute(variant.Options.Substitute, list, keys(list))
-			}
-			variants = append(variants, variant)
-		}
-		sampled("", true, func(list *term.Term) []string { return c.sampleKeys(d, list) })
-		if !slices.ContainsFunc(unknown, (*term.Term).IsSequence) {
-			sampled(" for an empty list", false, func(*term.Term) []string { return nil })
-		}
+	return all
+}
+
+func (k *newKeys) Samples(d *project.Deployment, inputs refactor.Inputs) []refactor.Inputs {
+	unknown := k.unknownLists(d.Fresh(inputs.Options))
+	if len(unknown) == 0 {
+		return nil
 	}
-	return variants
+	sampled := func(keys func(list *term.Term) []string) refactor.Inputs {
+		sample := inputs
+		sample.Options.Substitute = map[uint64]*term.Term{}
+		for _, list := range unknown {
+			k.substitute(sample.Options.Substitute, list, keys(list))
+		}
+		return sample
+	}
+	samples := []refactor.Inputs{sampled(func(list *term.Term) []string { return k.sampleKeys(d, list) })}
+	if !slices.ContainsFunc(unknown, (*term.Term).IsSequence) {
+		empty := sampled(func(*term.Term) []string { return nil })
+		empty.Label, empty.Invented = strings.TrimSpace(empty.Label+" for an empty list"), true
+		samples = append(samples, empty)
+	}
+	return samples
 }
 
 func (c *conversion) unknownLists(d *eval.Deployment) []*term.Term {

@@ -1,4 +1,4 @@
-package project
+package plan
 
 import (
 	"github.com/hashicorp/hcl/v2"
@@ -7,13 +7,12 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// Import is one repetition of an import block of the root module.
-type Import struct {
+// ImportInstance is one repetition of an import block of the root module.
+type ImportInstance struct {
 	*eval.Body
 	// To has an UnknownKey where a key is not known.
 	To address.Address
@@ -21,9 +20,9 @@ type Import struct {
 	Origin term.Origin
 }
 
-// Imports returns the repetitions of the root's import blocks whose targets can be read.
-func (d *Deployment) Imports() []Import {
-	var all []Import
+// ImportsOf returns the repetitions of the root's import blocks whose targets can be read.
+func ImportsOf(d *eval.Deployment) []ImportInstance {
+	var all []ImportInstance
 	for _, block := range d.Top.Module.Imports {
 		if block.Attr("to") == nil {
 			continue
@@ -31,7 +30,7 @@ func (d *Deployment) Imports() []Import {
 		bodies, _ := d.Scope.Repetitions(block)
 		repeated := d.Scope.Body(block).Arg("for_each").Shape()
 		for _, body := range bodies {
-			one := Import{Body: body, Origin: repeated}
+			one := ImportInstance{Body: body, Origin: repeated}
 			one.To = ImportTarget(block, func(expr hclsyntax.Expression) *term.Term {
 				key := body.Eval(expr)
 				one.Origin = one.Origin.With(key.Origin())
@@ -87,23 +86,4 @@ func traversalOf(expr hclsyntax.Expression, evaluate func(hclsyntax.Expression) 
 		return nil
 	}
 	return append(start[:len(start):len(start)], rest...)
-}
-
-// Stored returns the objects of the deployment's state, by the address that each has after the moves.
-// It is nil if no state is known.
-func (d *Deployment) Stored() map[string]plan.Object {
-	finder := d.Owner.Project.Baselines
-	if finder == nil || d.other {
-		return nil
-	}
-	known, _ := finder.State(d.Deployment)
-	if known == nil {
-		return nil
-	}
-	objects := known.Objects(eval.Options{})
-	stored := make(map[string]plan.Object, len(objects))
-	for i, outcome := range d.Moves().Replay(plan.Addresses(objects)) {
-		stored[outcome.Address.String()] = objects[i]
-	}
-	return stored
 }

@@ -14,23 +14,15 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
-// world is one deployment with one of its baselines: a state that an edit must be right for.
-type world struct {
-	*project.Deployment
-	baseline   *plan.Prior
-	placements []*plan.Placement
-}
-
-func worldsOf(p *project.Project, roots []*layout.Root) []*world {
-	var worlds []*world
+// plansOf returns the plan of each deployment from each of its baselines: all that an edit must be right for.
+func plansOf(p *project.Project, roots []*layout.Root) []*plan.Plan {
+	var plans []*plan.Plan
 	for _, root := range roots {
 		for _, d := range p.Load(root).All() {
-			for _, b := range d.Priors() {
-				worlds = append(worlds, &world{d, b, d.Placements(b)})
-			}
+			plans = append(plans, d.Plans()...)
 		}
 	}
-	return worlds
+	return plans
 }
 
 // movedBlock is a moved block that a module has, or is to get.
@@ -73,30 +65,22 @@ func (l movedBlock) head(others []movedBlock) movedBlock {
 	return l
 }
 
-// plan returns the world's plan with blocks added, and with the blocks of the dropped ones taken out.
-func (w *world) plan(added, dropped []movedBlock) *moves.Set {
+// replan returns a plan with blocks added, and with the blocks of the dropped ones taken out.
+func replan(next *plan.Plan, added, dropped []movedBlock) *plan.Plan {
 	var statements []moves.Statement
-	for i, block := range w.Moves().Blocks {
+	for i, block := range next.Moves.Blocks {
 		if !slices.ContainsFunc(dropped, func(l movedBlock) bool { return l.block != nil && l.block.Range == block.Range }) {
-			statements = append(statements, w.Moves().Statements[i])
+			statements = append(statements, next.Moves.Statements[i])
 		}
 	}
-	for node := range w.Top.All() {
+	for node := range next.Top.All() {
 		for _, l := range added {
 			if l.module.Dir == node.Module.Dir {
 				statements = append(statements, moves.Statement{Module: node.Path, From: l.from, To: l.to})
 			}
 		}
 	}
-	return plan.SetOf(w.Deployment.Deployment, statements)
-}
-
-func (w *world) addresses() []address.Address {
-	addresses := make([]address.Address, len(w.placements))
-	for i, placement := range w.placements {
-		addresses[i] = placement.Address
-	}
-	return addresses
+	return next.With(statements, next.OpenTofu)
 }
 
 // offer returns the action for a proposal, or one that only gives the refusal.
@@ -138,4 +122,9 @@ func requireEditable(p *project.Project, block *config.Block) error {
 		return refactor.Refuse("the moved block at %s is in JSON, so it has to be changed by hand", p.Tree.Where(block.Header))
 	}
 	return nil
+}
+
+// announce returns the move of a module's objects from one address to another.
+func announce(module *config.Module, from, to address.Address) refactor.Announced {
+	return refactor.Announced{Action: plan.Move, Module: module.Dir, From: from, Address: to}
 }

@@ -10,10 +10,9 @@ import (
 // maxRounds bounds the depth to which one renamed block can hide another.
 const maxRounds = 12
 
-// matcher pairs the lost objects of a baseline with the instances that are new.
+// matcher pairs the orphans of a prior with the instances that are new.
 type matcher struct {
-	baseline   *Prior
-	now        Present
+	now        *Plan
 	placements []*Placement
 	// occupants are the objects that stay with an instance or call, or that have been given to it.
 	occupants map[*eval.Instance][]Object
@@ -38,16 +37,16 @@ type orphan struct {
 	placement *Placement
 }
 
-func newMatcher(b *Prior, now Present, placements []*Placement) *matcher {
+func newMatcher(now *Plan, placements []*Placement) *matcher {
 	m := &matcher{
-		baseline: b, now: now, placements: placements,
+		now: now, placements: placements,
 		occupants: map[*eval.Instance][]Object{}, opaque: map[string]bool{}, successors: map[string]address.Address{},
 	}
 	for _, placement := range placements {
 		if placement.Orphaned {
 			continue
 		}
-		holder := Holder(now.Deployment, placement.At)
+		holder := placement.Holder
 		m.occupy(holder, placement.Object)
 		if holder == nil || placement.At.IsModule() {
 			m.opaque[placement.At.Static().String()] = m.opaque[placement.At.Static().String()] || !placement.At.Known() || (holder != nil && holder.Child() != nil)
@@ -62,8 +61,8 @@ func (m *matcher) occupy(instance *eval.Instance, object Object) {
 	}
 }
 
-// findSuccessors matches in rounds: once a parent is matched, the children that refer to it compare.
-func (m *matcher) findSuccessors() {
+// matchInRounds matches in rounds: once a parent is matched, the children that refer to it compare.
+func (m *matcher) matchInRounds() {
 	sure := []func([]orphan, []*eval.Instance){m.byIdentity, m.byCall, m.byKey, m.bySameBlock}
 	likely := []func([]orphan, []*eval.Instance){m.byLikeCall, m.byArguments, m.byName}
 	for round := 0; round < maxRounds && len(m.open()) > 0; round++ {
@@ -91,12 +90,12 @@ func (m *matcher) apply(passes []func([]orphan, []*eval.Instance)) (progress boo
 // evaluate evaluates the old side anew, with each matched object known by its new address.
 func (m *matcher) evaluate() {
 	m.summaries, m.repeats, m.conflicts = map[*eval.Instance]summary{}, map[*eval.Group]map[uint64]int{}, map[[2]string]conflict{}
-	options := eval.Options{Rename: func(at address.Address) address.Address { return m.relocate(m.now.Moves.Follow(at)) }}
+	options := m.now.renaming(func(at address.Address) address.Address { return m.relocate(m.now.Moves.Follow(at)) })
 	var olds []*eval.Deployment
-	if m.baseline.State == nil {
-		olds = append(olds, m.baseline.Evaluate(options))
-	} else {
-		for _, old := range m.now.Committed() {
+	if m.now.Prior.State == nil {
+		olds = append(olds, m.now.Prior.Evaluate(options))
+	} else if m.now.Prior.Committed != nil {
+		for _, old := range m.now.Prior.Committed() {
 			olds = append(olds, old.Config.Evaluate(m.now.Spec, options))
 		}
 	}
@@ -123,9 +122,9 @@ func (m *matcher) relocate(at address.Address) address.Address {
 	return at
 }
 
-// open returns the lost objects that have no successor yet.
+// open returns the orphans that have no successor yet. One that a removed block names is meant to go.
 func (m *matcher) open() []*Placement {
-	return slices.DeleteFunc(slices.Clone(m.placements), func(f *Placement) bool { return !f.Orphaned || f.Successor != nil })
+	return slices.DeleteFunc(slices.Clone(m.placements), func(f *Placement) bool { return !f.Orphaned || f.Removed != nil || f.Successor != nil })
 }
 
 func (m *matcher) orphans() []orphan {
@@ -183,8 +182,8 @@ func (m *matcher) newInstances() []*eval.Instance {
 }
 
 func (m *matcher) wasBroken(dir string) bool {
-	if m.baseline.Config != nil {
-		for _, module := range m.baseline.Config.Modules {
+	if m.now.Prior.Config != nil {
+		for _, module := range m.now.Prior.Config.Modules {
 			if module.Broken && module.Dir == dir {
 				return true
 			}

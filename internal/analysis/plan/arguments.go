@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+)
+
+// Verdict is the result of a comparison that the files may not settle.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Undecided Verdict = iota
+	Same
+	Different
+)
+
+// Cause is one argument that differs, or may, between a prior and the files.
+type Cause struct {
+	// Argument is a path such as ingress[0].port.
+	Argument string
+	// Before and After are null where the argument is not set. Before is nil if a state does not tell.
+	Before, After *term.Term
+	// Verdict is Different or Undecided.
+	Verdict Verdict
+}
+
+// Name returns the top-level argument or nested block.
+func (c Cause) Name() string { return c.Argument[:strings.IndexAny(c.Argument+".", ".[")] }
+
+// Compare is the one comparison of arguments. It returns those that are not provably the same, in order.
+func Compare(before, after map[string]*term.Term) []Cause {
+	var causes []Cause
+	add := func(path string, old, now *term.Term) {
+		if verdict := compareValues(old, now); verdict != Same {
+			causes = append(causes, Cause{path, old, now, verdict})
+		}
+	}
+	for path, old := range before {
+		add(path, old, cmp.Or(after[path], term.Null))
+	}
+	for path, now := range after {
+		if before[path] == nil {
+			add(path, term.Null, now)
+		}
+	}
+	return sorted(causes)
+}
+
+func sorted(causes []Cause) []Cause {
+	slices.SortFunc(causes, func(a, b Cause) int { return strings.Compare(a.Argument, b.Argument) })
+	return causes
+}
+
+func compareValues(a, b *term.Term) Verdict {
+	switch {
+	case sameValue(a, b) || sameValue(settled(a, term.True), settled(b, term.True)):
+		return Same
+	case term.Differ(a, b):
+		return Different
+	}
+	return Undecided
+}
+
+// sameValue is stricter than equality: a plan also sees a tuple become a list, and a value become sensitive.
+func sameValue(a, b *term.Term) bool {
+	if !a.Equal(b) || a.Has(term.Sensitive) != b.Has(term.Sensitive) {
+		return false
+	}
+	if a.IsSequence() || a.IsMapping() {
+		return a.Kind == b.Kind && slices.EqualFunc(a.Args, b.Args, sameValue)
+	}
+	return true
+}
+
+// settled decides, in each branch of a conditional, the conditionals within it that test the same thing.
+func settled(value, given *term.Term) *term.Term {
+	switch {
+	case value.Known():
+		return value
+	case value.Kind == term.Cond && term.Implies(given, value.Args[0]):
+		return settled(value.Part(1), given)
+	case value.Kind == term.Cond && term.Implies(given, term.Not(value.Args[0])):
+		return settled(value.Part(2), given)
+	case value.Kind == term.Cond:
+		cond := value.Args[0]
+		return term.If(cond, settled(value.Part(1), term.And(given, cond)), settled(value.Part(2), term.And(given, term.Not(cond))))
+	}
+	return value.MapArgs(func(arg *term.Term) *term.Term { return settled(arg, given) })
+}
+
+// ArgumentsOf returns the arguments of a body, given that it exists.
+func ArgumentsOf(body *eval.Body) map[string]*term.Term {
+	arguments := body.Arguments()
+	for path, value := range arguments {
+		// A branch that fails is kept, unless the guard rules it out.
+		if value.Kind != term.Cond || term.Implies(body.Guard, value.Args[0]) || term.Implies(body.Guard, term.Not(value.Args[0])) {
+			arguments[path] = value.Assume(body.Guard)
+		}
+	}
+	return arguments
+}
+
+// Differences returns the arguments of an instance that are not provably those of the object.
+func (o Object) Differences(instance *eval.Instance) []Cause {
+	if o.Instance == instance {
+		return nil
+	}
+	now := ArgumentsOf(&instance.Body)
+	if o.Stored == nil {
+		return Compare(ArgumentsOf(&o.Instance.Body), now)
+	}
+	var causes []Cause
+	for path, value := range now {
+		stored, verdict := o.StoredValue(path), Undecided
+		if stored != nil && strings.HasSuffix(path, "]") && value.Equal(term.True) {
+			continue // a nested block that both have
+		} else if stored != nil {
+			verdict = compareValues(stored, AsStored(value).Unmarked(term.Sensitive))
+		}
+		if verdict != Same {
+			causes = append(causes, Cause{path, stored, value, verdict})
+		}
+	}
+	return sorted(causes)
+}
+
+// StoredValue returns what a state holds for an argument, in the form of AsStored, or nil.
+func (o Object) StoredValue(path string) *term.Term {
+	if attribute, ok := o.Stored.Attr(attributePath.Replace(path)); ok {
+		return AsStored(term.FromValue(attribute))
+	}
+	return nil
+}
+
+var attributePath = strings.NewReplacer("[", ".", "]", "")
+
+// AsStored undoes what a state's JSON and a provider's types change: a set is a tuple, and 80 is "80".
+func AsStored(value *term.Term) *term.Term {
+	switch {
+	case value.Kind == term.Scalar && !value.IsNull():
+		return term.Concat(value)
+	case value.IsSequence():
+		return term.NewTuple(value.Parts()...).MapArgs(AsStored)
+	case value.IsMapping():
+		attributes := map[string]*term.Term{}
+		for i, key := range value.Keys {
+			attributes[key] = AsStored(value.Part(i))
+		}
+		return term.NewObject(attributes)
+	}
+	return value
+}
+
+// BelongsTo says whether the object is that of an instance: by its identity, else by all its arguments being the same.
+func (o Object) BelongsTo(instance *eval.Instance) Verdict {
+	verdict := o.ClaimedBy(instance)
+	if verdict == Undecided && o.Address.IsModule() == instance.Address().IsModule() && len(o.Differences(instance)) == 0 {
+		return Same
+	}
+	return verdict
+}

@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/state"
+)
+
+// Object is a resource instance of a prior, or a call of a module that is not installed.
+type Object struct {
+	Address address.Address
+	// Stored is set for an object of a state, and else Instance is.
+	Instance *eval.Instance
+	Stored   *state.Object
+
+	// repeats says for each unknown key, the innermost first, whether it is of a count or a for_each.
+	repeats []address.KeyKind
+}
+
+// objectsOf returns what applying a deployment would leave in state.
+func objectsOf(d *eval.Deployment) []Object {
+	var objects []Object
+	for scope := range d.Scopes() {
+		for _, decl := range scope.Module.Decls {
+			if decl.Step.Mode == address.Managed || (decl.Step.Mode == address.Module && scope.Node.Child(decl.Step.Name) == nil) {
+				for _, instance := range scope.Group(decl).Instances {
+					objects = append(objects, Object{Address: instance.Address(), Instance: instance, repeats: unknownRepeats(instance)})
+				}
+			}
+		}
+	}
+	return objects
+}
+
+func unknownRepeats(instance *eval.Instance) []address.KeyKind {
+	if instance.Address().Known() {
+		return nil
+	}
+	var repeats []address.KeyKind
+	for ; instance != nil; instance = instance.Scope.Call {
+		repeat := address.NoKey
+		if instance.Key.Kind == address.UnknownKey {
+			repeat = instance.Decl.Repeat()
+		}
+		repeats = append(repeats, repeat)
+	}
+	return repeats
+}
+
+// Guard returns the condition under which the prior holds the object.
+func (o Object) Guard() *term.Term {
+	if o.Stored != nil {
+		return term.True
+	}
+	return o.Instance.Guard
+}
+
+// Excludes reports whether no state can hold both objects.
+func (o Object) Excludes(other Object) bool { return exclusive(o.Guard(), other.Guard()) }
+
+func exclusive(a, b *term.Term) bool { return term.And(a, b).Equal(term.False) }
+
+// ancestor returns the object's instance, or the module call that is some levels above it, or nil.
+func (o Object) ancestor(levels int) *eval.Instance {
+	instance := o.Instance
+	for ; levels > 0 && instance != nil; levels-- {
+		instance = instance.Scope.Call
+	}
+	return instance
+}

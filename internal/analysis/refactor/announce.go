@@ -1,0 +1,138 @@
+package refactor
+
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// Announcement is the changes that an edit means the plan to show. The proof refuses any other.
+type Announcement []Announced
+
+// Announced is one change, in every instance of a module.
+type Announced struct {
+	Action plan.Action
+	// Module is the directory that the addresses start from. With AsRoot, it counts only where that is the root.
+	Module string
+	AsRoot bool
+	// Address is what changes. A step without a key stands for all its instances.
+	// For a Move, From and Address are the two ends, and mean what they do in a moved block.
+	Address, From address.Address
+	// Keys, in place of From, makes a Move one of each instance of a counted block to a key of its own.
+	Keys Keys
+	// Arguments are those of Address that an Update changes.
+	Arguments []string
+	// Rewritten, in place of Address, is the arguments that an Update or Replace rewrites. What is computed from them changes too.
+	Rewritten []source.Range
+	// KeptBy is the block that goes on claiming the objects of a Forget, if references turn to it.
+	KeptBy address.Step
+	// ComputedID says that an Import is by the ID that the catalogue gives the instance.
+	ComputedID bool
+}
+
+// Keys is the keys that the instances of a counted block get. The two spellings of such a block
+// provably agree only where its keys are known, so Keys also supplies the inputs that make them so.
+type Keys interface {
+	// Of returns the key of an instance, if it is known.
+	Of(instance *eval.Instance) (address.Key, bool)
+	// Guards returns the deployment's inputs with the conditions of the block settled each way.
+	Guards(d *project.Deployment) []Inputs
+	// Samples returns the inputs with values for the keys that they leave unknown. It is empty if they leave none.
+	Samples(d *project.Deployment, inputs Inputs) []Inputs
+}
+
+// Inputs is one way to evaluate a deployment.
+type Inputs struct {
+	// Label completes "would change ...", as in "while var.enabled is false".
+	Label   string
+	Options eval.Options
+	// Invented is set if no baseline can have been applied with them.
+	Invented bool
+}
+
+// find returns the first announced change of one kind that covers an address in a root, or nil.
+func (a Announcement) find(action plan.Action, root *eval.Config, at address.Address, also func(*Announced) bool) *Announced {
+	for depth, node := 0, root.Top; depth < len(at) && node != nil; depth, node = depth+1, node.Child(at[depth].Name) {
+		for i := range a {
+			change := &a[i]
+			if change.Action == action && change.holdsIn(node) && len(change.Address) > 0 &&
+				change.Address.AllInstances().Covers(at[depth:]) != address.No && (also == nil || also(change)) {
+				return change
+			}
+		}
+	}
+	return nil
+}
+
+func (a *Announced) holdsIn(node *eval.Node) bool {
+	return node.Module.Dir == a.Module && (!a.AsRoot || node.Parent == nil)
+}
+
+func (a Announcement) covers(action plan.Action, root *eval.Config, at address.Address) bool {
+	return a.find(action, root, at, nil) != nil
+}
+
+// rekeys reports whether an address is, or is within, an instance that gets a key of its own.
+func (a Announcement) rekeys(root *eval.Config, at address.Address) bool {
+	return a.find(plan.Move, root, at, hasKeys) != nil
+}
+
+func hasKeys(change *Announced) bool { return change.Keys != nil }
+
+// moves returns the announced moves that have two ends, ready to be followed.
+func (a Announcement) moves(root *eval.Config) *moves.Set {
+	var statements []moves.Statement
+	for node := range root.Top.All() {
+		for i := range a {
+			if change := &a[i]; change.Action == plan.Move && change.From != nil && change.holdsIn(node) {
+				statements = append(statements, moves.Statement{Module: node.Path, From: change.From, To: change.Address})
+			}
+		}
+	}
+	return moves.Explicit(statements)
+}
+
+// movedTo returns the function that gives the announced address of what has an address before the edit.
+func (a Announcement) movedTo(before *eval.Deployment) func(address.Address) address.Address {
+	set := a.moves(before.Config)
+	rekeyed := slices.DeleteFunc(slices.Clone(a), func(change Announced) bool { return change.Keys == nil })
+	return func(at address.Address) address.Address {
+		at = slices.Clone(at)
+		for depth, scope := 0, before.Scope; len(rekeyed) > 0 && depth < len(at) && scope != nil && scope.Module.Decl(at[depth]) != nil; depth++ {
+			instance := scope.Group(scope.Module.Decl(at[depth])).Instance(at[depth].Key)
+			for _, change := range rekeyed {
+				if instance != nil && change.holdsIn(scope.Node) && change.Address[0] == instance.Decl.Step {
+					if key, known := change.Keys.Of(instance); known {
+						at[depth].Key = key
+					}
+				}
+			}
+			scope = instance.Child()
+		}
+		return set.Follow(at)
+	}
+}
+
+// inputs returns what a deployment is proved with: its own inputs, and others. For a block that gets keys these
+// are its guards each way, with samples for what is unknown. For any other edit, they are the defaults left unknown.
+func (a Announcement) inputs(d *project.Deployment) []Inputs {
+	all := []Inputs{{}}
+	at := slices.IndexFunc(a, func(change Announced) bool { return change.Keys != nil })
+	if at < 0 {
+		return append(all, Inputs{Label: "for other values of the variables", Options: eval.Options{NoDefaults: true}, Invented: true})
+	}
+	var sampled []Inputs
+	for _, inputs := range append(all, a[at].Keys.Guards(d)...) {
+		samples := a[at].Keys.Samples(d, inputs)
+		if len(samples) == 0 {
+			samples = []Inputs{inputs}
+		}
+		sampled = append(sampled, samples...)
+	}
+	return sampled
+}

@@ -1,0 +1,140 @@
+package foreach
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+)
+
+// repeaters are the arguments of a call that decide which instances it has.
+var repeaters = []string{"count", "for_each"}
+
+// switches maps the fingerprint of a condition, in one module, to the value that it is forced to.
+type switches map[[2]string]bool
+
+func (s switches) add(module *config.Module, guards []positions.Guard, on bool) {
+	for _, guard := range guards {
+		if key := [2]string{module.Dir, config.Fingerprint(guard.Node)}; !config.IsLiteral(guard.Node) {
+			if _, taken := s[key]; !taken {
+				s[key] = guard.On == on
+			}
+		}
+	}
+}
+
+func (s switches) decide(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+	if value, forced := s[[2]string{scope.Module.Dir, config.Fingerprint(condition)}]; forced {
+		return term.Bool(value)
+	}
+	return nil
+}
+
+// switchedOn forces on whatever can leave the blocks without instances: their own guards, those in the list,
+// and those of the calls that lead to the module. A guard stays as it is where it protects a list that is null.
+func (c *conversion) switchedOn(d *project.Deployment) func(*eval.Scope, hclsyntax.Expression) *term.Term {
+	outer, own := switches{}, switches{}
+	for node := range d.Top.All() {
+		variables := c.variables
+		for call := node; node.Module.Dir == c.module.Dir && call.Call != nil; call = call.Parent {
+			var passed []string
+			for _, name := range slices.Concat(variables, repeaters) {
+				if attr := call.Call.Attr(name); attr != nil {
+					outer.add(call.Parent.Module, positions.Gates(call.Parent.Module, positions.Whole(attr)), true)
+					passed = append(passed, positions.Whole(attr).Variables(call.Parent.Module)...)
+				}
+			}
+			variables = slices.Compact(passed)
+		}
+	}
+	for _, member := range slices.Concat([]*positions.Count{c.lead}, c.members) {
+		own.add(c.module, member.Guards, true)
+	}
+	own.add(c.module, positions.Gates(c.module, c.lead.List), true)
+	all := func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+		if decided := outer.decide(scope, condition); decided != nil {
+			return decided
+		}
+		return own.decide(scope, condition)
+	}
+	protected := map[string]bool{}
+	for _, scope := range d.Fresh(eval.Options{Decide: all}).ScopesOf(c.module.Dir) {
+		protected[scope.Address().String()] = len(branches(c.lead.Elements(scope))) == 0
+	}
+	return func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+		if scope.Module.Dir == c.module.Dir && protected[scope.Address().String()] {
+			return nil
+		}
+		return all(scope, condition)
+	}
+}
+
+// flippedInList returns inputs in which one guard within the list has its other value, for each such guard that
+// rests on a variable's default: concat(a, var.on ? [b] : [], c) has two orders, and either may have been applied.
+// A state tells which, so a deployment that has one gets none.
+func (c *conversion) flippedInList(d *project.Deployment) (all []refactor.Inputs) {
+	if d.Priors()[0].Kind == plan.State {
+		return nil
+	}
+	type reached struct {
+		module *config.Module
+		at     address.Address
+		guard  positions.Expr
+	}
+	var guards []reached
+	traced := d.Fresh(eval.Options{Decide: func(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
+		if attr := config.Derive(scope.Module, guardsIn)[condition]; attr != nil {
+			guards = append(guards, reached{scope.Module, scope.Address(), positions.Expr{Attr: attr, Node: condition}})
+		}
+		return nil
+	}})
+	for _, scope := range traced.ScopesOf(c.module.Dir) {
+		c.lead.Elements(scope)
+	}
+	seen := map[[2]string]bool{}
+	for _, r := range guards {
+		scope := d.Scope
+		if len(r.at) > 0 {
+			scope = d.Instance(r.at).Child()
+		}
+		value, key := scope.Eval(r.guard.Node), [2]string{r.module.Dir, config.Fingerprint(r.guard.Node)}
+		if holds, known := value.AsBool(); known && value.Origin().Defaults != 0 && !seen[key] {
+			seen[key] = true
+			all = append(all, refactor.Inputs{Label: fmt.Sprintf("while %s is %t", r.guard.Name(), !holds), Options: eval.Options{Decide: switches{key: !holds}.decide}})
+		}
+	}
+	return all
+}
+
+// listGuards are the conditions of a module that may add an element to a list or leave it out, each with its argument.
+type listGuards map[hclsyntax.Expression]*config.Attr
+
+func guardsIn(module *config.Module) listGuards {
+	guards := listGuards{}
+	isNothing := func(expr hclsyntax.Expression) bool {
+		value, ok := (&config.Attr{Expr: expr}).Constant()
+		return ok && (value.IsNull() || value.RawEquals(cty.StringVal("")) || (value.CanIterateElements() && value.LengthInt() == 0))
+	}
+	module.Walk(func(site config.Site) bool {
+		switch e := site.Node().(type) {
+		case *hclsyntax.ConditionalExpr:
+			if isNothing(e.TrueResult) || isNothing(e.FalseResult) {
+				guards[e.Condition] = site.Attr
+			}
+		case *hclsyntax.ForExpr:
+			guards[e.CondExpr] = site.Attr
+		}
+		return true
+	})
+	return guards
+}

@@ -1,0 +1,185 @@
+package refactor
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// unannouncedChange is something that the edit does, and does not announce.
+type unannouncedChange struct {
+	reason string
+	// argument is set if it is the value of an argument that changes, and fails if the new value is an error.
+	argument string
+	fails    bool
+}
+
+// unannounced returns what the plan from the files before the edit holds beyond the announced changes.
+func (c *comparison) unannounced(ctx context.Context) ([]unannouncedChange, error) {
+	changes, err := c.plan.Changes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := c.plan.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found []unannouncedChange
+	add := func(format string, args ...any) {
+		found = append(found, unannouncedChange{reason: fmt.Sprintf(format, args...)})
+	}
+	held, updates := c.plan.Held(), c.announced.updatesIn(c.plan.Old().Config)
+	for _, placement := range c.plan.Placements() {
+		if other := held[placement.At.String()]; other != placement {
+			add("the edit would give %s and %s one address", placement.Address, other.Address)
+		}
+	}
+	for _, change := range changes {
+		switch old := held[change.Address.String()]; {
+		case old == nil:
+			if !c.announced.covers(plan.Create, c.after.Config, change.Address) {
+				add("the edit would add %s", change.Address)
+			}
+		case change.Action == plan.Update && len(change.Causes) > 0:
+			found = append(found, updates.beyond(change.Address.String(), old.Address, old.Instance.Scope.Node, old.Instance.Decl.Block, change.Causes)...)
+		case change.Action == plan.Forget && c.announced.covers(plan.Forget, c.before.Config, old.Address):
+		case change.Instance != nil:
+			add("the edit would change when %s exists", old.Address)
+		default:
+			add("the edit would drop %s", old.Address)
+		}
+	}
+	for _, setting := range settings {
+		switch kind := setting.Block.Type; {
+		case kind == "removed" && setting.Action != plan.Destroy && c.announced.covers(plan.Forget, c.after.Config, setting.Address):
+		case setting.Action == plan.Update:
+			found = append(found, updates.beyond(setting.Label, setting.Address, setting.Node, setting.Block, setting.Causes)...)
+		case kind == "resource" || kind == "module":
+			// The changes above tell of these.
+		case setting.Action == plan.Destroy:
+			add("the edit would drop %s", setting.Label)
+		case kind != "data":
+			add("the edit would add %s", setting.Label)
+		default:
+			// A new data source changes nothing unless it fails, or something reads it.
+			failing := slices.DeleteFunc(setting.Causes, func(cause plan.Cause) bool { return cause.After.Kind != term.Error })
+			found = append(found, updates.beyond(setting.Label, setting.Address, setting.Node, setting.Block, failing)...)
+		}
+	}
+	return found, nil
+}
+
+// updates tells which values of one root the announced updates reach.
+type updates struct {
+	announced  Announcement
+	root       *eval.Config
+	influences []*graph.Influence
+}
+
+func (a Announcement) updatesIn(root *eval.Config) updates {
+	u := updates{announced: a, root: root}
+	for _, change := range a {
+		at := slices.IndexFunc(root.Modules, func(module *config.Module) bool { return module.Dir == change.Module })
+		for i := 0; at >= 0 && i < len(change.Rewritten); i++ {
+			if attr := attrAt(root.Modules[at].BlockAt(change.Rewritten[i]), change.Rewritten[i]); attr != nil {
+				u.influences = append(u.influences, graph.InfluenceOf(attr, true))
+			}
+		}
+	}
+	return u
+}
+
+// attrAt returns the argument of a block, at any depth, that holds a place, or nil.
+func attrAt(block *config.Block, at source.Range) *config.Attr {
+	if block == nil {
+		return nil
+	}
+	for _, attr := range block.Attrs {
+		if attr.Range.Contains(at) {
+			return attr
+		}
+	}
+	for _, nested := range block.Blocks {
+		if attr := attrAt(nested, at); attr != nil {
+			return attr
+		}
+	}
+	return nil
+}
+
+// beyond returns the differences in a block that no update announces.
+func (u updates) beyond(label string, at address.Address, node *eval.Node, block *config.Block, causes []plan.Cause) (found []unannouncedChange) {
+	for _, cause := range causes {
+		argument := label + "." + cause.Argument
+		if block.Type == "output" && cause.Argument == "value" {
+			argument = label
+		}
+		switch {
+		case cause.After.Kind == term.Error:
+			found = append(found, unannouncedChange{fmt.Sprintf("%s would fail (%s)", argument, cause.After.Name), argument, true})
+		case cause.Before.Kind == term.Error:
+			// What fails before the edit has no value to keep.
+		case !u.reaches(at, node, block, cause.Name()):
+			found = append(found, unannouncedChange{fmt.Sprintf("the edit would change %s from %s to %s", argument, cause.Before, cause.After), argument, false})
+		}
+	}
+	return found
+}
+
+// reaches reports whether an update names an argument or nested block, or rewrites what it is computed from.
+func (u updates) reaches(at address.Address, node *eval.Node, block *config.Block, name string) bool {
+	if u.announced.find(plan.Update, u.root, at, func(change *Announced) bool { return slices.Contains(change.Arguments, name) }) != nil {
+		return true
+	}
+	return name != "depends_on" && slices.ContainsFunc(u.influences, func(influence *graph.Influence) bool {
+		switch name {
+		case "provisioner", "connection", "lifecycle":
+			// They see the other arguments through self.
+			return influence.OnBlock(node, block)
+		}
+		return influence.OnAttr(node, block.Attr(name)) || influence.OnAttr(node, block.Attr("for_each")) ||
+			slices.ContainsFunc(block.Blocks, func(nested *config.Block) bool { return nested.Generates() == name && influence.OnBlock(node, nested) })
+	})
+}
+
+// checkFailures refuses a count, for_each or local that fails only after the edit. Other values that fail are differences.
+func (c *comparison) checkFailures() error {
+	before, after := failures(c.plan.Old()), failures(c.after)
+	for _, kind := range slices.Sorted(maps.Keys(after)) {
+		if len(after[kind]) <= len(before[kind]) {
+			continue
+		}
+		// A name that is gone may have been renamed, so one that failed before is not to blame.
+		at := slices.IndexFunc(after[kind], func(failure string) bool { return !slices.Contains(before[kind], failure) })
+		return c.refuse("%s", after[kind][max(at, 0)])
+	}
+	return nil
+}
+
+func failures(d *eval.Deployment) map[string][]string {
+	found := map[string][]string{}
+	for scope := range d.Scopes() {
+		for _, name := range slices.Sorted(maps.Keys(scope.Module.Locals)) {
+			if value := scope.Local(name); value.Kind == term.Error {
+				label := strings.TrimPrefix(scope.Address().String()+".local."+name, ".")
+				found["local"] = append(found["local"], fmt.Sprintf("%s would fail (%s)", label, value.Name))
+			}
+		}
+		for _, decl := range scope.Module.Decls {
+			if scope.Group(decl).Invalid {
+				found["count"] = append(found["count"], fmt.Sprintf("the count or for_each of %s would fail", scope.Address().Join(decl.Step)))
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,84 @@
+package refactor
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+)
+
+// checkCallerGaps weighs what may hide a caller of the modules in which the plan changes. Such a caller would need
+// moved blocks of its own for new keys. For other changes, it matters only if it names what is inside the module.
+func (pr *proof) checkCallerGaps() error {
+	done := map[string]bool{}
+	for _, change := range pr.announced {
+		if change.AsRoot || done[change.Module] {
+			continue
+		}
+		done[change.Module] = true
+		if err := pr.weigh(pr.before.CallerGaps(change.Module), "a caller of "+pr.before.Tree.Rel(change.Module)+" may be hidden"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkPriorGaps weighs what is not known of a deployment's baselines. It matters to an edit that moves or forgets objects.
+func (pr *proof) checkPriorGaps(d *project.Deployment) error {
+	if !slices.ContainsFunc(pr.announced, func(change Announced) bool {
+		return change.Action == plan.Forget || (change.Action == plan.Move && (change.Address.IsModule() || change.Address.Last().Mode == address.Managed))
+	}) {
+		return nil
+	}
+	for _, prior := range d.Priors() {
+		if err := pr.weigh(prior.Gaps, "what was applied last in "+d.Label()+" is not known in full"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// weigh refuses an edit that binds objects to keys, since a gap may hide other keys. For any other edit, the gaps are caveats.
+func (pr *proof) weigh(gaps []gap.Gap, doubt string) error {
+	for _, g := range gaps {
+		if pr.announced.keepsObjectsByKey() && g.Kind != gap.UnknownRevision {
+			return Refuse("%s, so some objects may get no moved block, or a wrong one. %s", doubt, strings.TrimSuffix(g.Message, "."))
+		}
+		pr.addCaveat("This assumes that it does not matter that " + doubt + ". " + g.Message)
+	}
+	return nil
+}
+
+// keepsObjectsByKey reports whether some block gets keys and is not announced as destroyed altogether.
+func (a Announcement) keepsObjectsByKey() bool {
+	return slices.ContainsFunc(a, func(moved Announced) bool {
+		return moved.Keys != nil && !slices.ContainsFunc(a, func(other Announced) bool {
+			return other.Action == plan.Destroy && !other.AsRoot && other.Module == moved.Module && other.Address.Equal(moved.Address)
+		})
+	})
+}
+
+// checkLimits refuses where a value was too large to compare.
+func (c *comparison) checkLimits() error {
+	if limits := c.after.PassedLimits(); c.changesCode && len(limits) > 0 {
+		return Refuse("the edit cannot be proved past a limit, at %s. %s", c.after.Tree.Where(limits[0].Range), limits[0].Message)
+	}
+	return nil
+}
+
+// changesCode reports whether an edit of a file changes more than its comments and indentation.
+func changesCode(change source.FileChange) bool {
+	code := func(text string) hclsyntax.Tokens {
+		tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
+		return slices.DeleteFunc(tokens, func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment })
+	}
+	return !slices.EqualFunc(code(change.Before.Text), code(change.After), func(a, b hclsyntax.Token) bool { return bytes.Equal(a.Bytes, b.Bytes) })
+}
