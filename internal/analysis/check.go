@@ -5,42 +5,65 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
 // Stats count what was analysed.
 type Stats struct{ Files, Roots, Instances, Identified, ModulesNotInstalled int }
+
+// The types of a gap.
+type (
+	// Gap is something that could not be read.
+	Gap = gap.Gap
+	// GapKind says what is lacking.
+	GapKind = gap.Kind
+)
+
+// NotInstalled is the kind of gap that Stats.ModulesNotInstalled counts.
+const NotInstalled = gap.NotInstalled
 
 // Report is the result of a Check.
 type Report struct {
 	// Findings are in the order of their places.
 	Findings []Finding
 	Stats    Stats
-	// Notes say what could not be used, such as a damaged state.
+	// Gaps are what could not be read, and so may hide findings in scope.
+	Gaps []Gap
+	// Notes say where tfls-ext itself has failed.
 	Notes []string
 }
 
 // Check analyses the whole workspace, and reports the findings in scope. Progress may be nil.
 func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*Report, error) {
-	if _, err := s.settled(ctx); err != nil {
+	p, err := s.settled(ctx)
+	if err != nil {
 		return nil, err
 	}
 	s.reporting.Store(true)
 	report, tracker := &Report{}, NewTracker()
-	listener := Listener{Progress: progress, Note: func(note string) { report.Notes = append(report.Notes, note) }}
-	if err := tracker.Update(ctx, s, nil, listener); err != nil {
+	if err := tracker.Update(ctx, s, nil, Listener{Progress: progress}); err != nil {
 		return nil, err
 	}
 	findings := tracker.index.all()
 	if s.options.NewOnly {
-		var err error
-		if findings, err = s.newFindings(ctx, tracker.index, listener.Note); err != nil {
+		if findings, err = s.newFindings(ctx, p, tracker.index); err != nil {
 			return nil, err
+		}
+		if revisions, _ := p.Baselines.Revisions(); len(revisions) == 0 {
+			report.Gaps = append(report.Gaps, gap.New(gap.UnknownRevision, "", "There is no git revision to compare with, so every finding counts as new."))
 		}
 	}
 	report.Findings = slices.DeleteFunc(findings, func(f Finding) bool {
 		return !slices.ContainsFunc(pathsOf(f), s.inScope)
 	})
 	report.Stats = s.stats(tracker.index)
+	for _, r := range tracker.index.results {
+		if report.Notes = append(report.Notes, r.notes...); len(r.gaps) > 0 && s.reaches(r) {
+			report.Gaps = append(report.Gaps, r.gaps...)
+		}
+	}
+	report.Gaps = append(report.Gaps, slices.DeleteFunc(p.Gaps(), func(g Gap) bool { return g.Path != "" && !s.inScope(g.Path) })...)
+	report.Gaps = gap.Sorted(slices.DeleteFunc(report.Gaps, func(g Gap) bool { return s.disk.settings.Excludes(g.Path) }))
 	slices.Sort(report.Notes)
 	return report, nil
 }

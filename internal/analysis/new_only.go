@@ -43,14 +43,9 @@ func (l *findingsIndex) byRoot() map[string][]Finding {
 
 // newFindings returns the merged findings that a baseline revision lacks. On a branch whose work
 // is committed, that revision is the merge base.
-func (s *Snapshot) newFindings(ctx context.Context, now *findingsIndex, note func(string)) (findings []Finding, err error) {
-	p, err := s.indexed(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (s *Snapshot) newFindings(ctx context.Context, p *project.Project, now *findingsIndex) (findings []Finding, err error) {
 	revisions, _ := p.Baselines.Revisions()
 	if len(revisions) == 0 {
-		note("There is no git revision to compare with, so every finding counts as new.")
 		return now.all(), nil
 	}
 	seen := map[occurrence]int{}

@@ -72,7 +72,7 @@ func (w *workspace) checkOptions(tree *source.Tree) error {
 			return fmt.Errorf("var file %s: %s", tree.Where(problems[0].Range), problems[0].Message)
 		}
 	}
-	if w.baseline.Base = o.Base; o.Base != "" {
+	if w.baseline.Base, w.baseline.MergeBase = o.Base, o.NewOnly; o.Base != "" {
 		if _, err := w.repo.Resolve(o.Base); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
@@ -36,7 +37,9 @@ type result struct {
 	root     *layout.Root
 	findings []Finding
 	exports  []rules.Export
-	notes    []string
+	gaps     []gap.Gap
+	// notes are about bugs of ours.
+	notes []string
 
 	// files counts the files of each module, by directory.
 	files                 map[string]int
@@ -103,13 +106,14 @@ func (s *Snapshot) fill(ctx context.Context, r *result, p *project.Project) (err
 	if s.disk.settings.Excludes(r.root.Dir) {
 		return nil
 	}
-	loaded := p.Load(r.root)
+	loaded := p.LoadForRules(r.root)
 	r.reads = loaded.Reads
 	pass, err := rules.Run(ctx, loaded, Rules())
 	if err != nil {
 		return err
 	}
 	r.findings, r.exports, r.notes = s.configured(pass.Findings), pass.Exports, loaded.Notes
+	r.gaps = loaded.Gaps()
 	for _, module := range loaded.Modules {
 		r.files[module.Dir] = len(module.Files)
 	}

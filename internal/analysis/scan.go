@@ -11,7 +11,9 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/checkout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/settings"
 )
 
@@ -25,6 +27,7 @@ type scan struct {
 	// The fields below are set once done is closed.
 	done      chan struct{}
 	layout    *layout.Layout
+	checkout  *checkout.Checkout
 	baselines *plan.Finder
 	// unitRoots are the roots that the Terragrunt units in scope deploy.
 	unitRoots []string
@@ -86,10 +89,17 @@ func (w *workspace) inBackground(disk *source.Tree, read func(*settings.Settings
 		if options.State != nil {
 			options.StateRoot, s.err = w.stateRoot(s.layout)
 		}
-		s.baselines = plan.NewFinder(w.repo, disk, options)
+		s.checkout = checkout.New(w.repo, disk, s.layout)
+		now := revision.Workspace{Disk: disk, Layout: s.layout, Environment: w.environment, Ignored: s.checkout.Ignored, Stated: statedIn}
+		s.baselines = plan.NewFinder(w.repo, s.checkout, now, options)
 		s.baselines.Revisions()
 	}()
 	return s
+}
+
+func statedIn(tree *source.Tree) (map[string][]layout.Deployment, error) {
+	file, err := settings.Load(tree, settings.Vocabulary{Rules: RuleNames(), ResourceType: new(identity.DeclaredTypes).Read})
+	return file.Deployments, err
 }
 
 // layoutMemo is the layout of the tree that last asked for one.

@@ -118,7 +118,7 @@ func (s *Snapshot) buildProject() (*project.Project, error) {
 		return nil, s.disk.err
 	}
 	p := s.provisional()
-	p.Layout, p.Baselines = s.layouts.update(s.disk.layout, s.tree), s.disk.baselines
+	p.Layout, p.Checkout, p.Baselines = s.layouts.update(s.disk.layout, s.tree), s.disk.checkout, s.disk.baselines
 	return p, nil
 }
 

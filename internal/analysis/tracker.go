@@ -21,7 +21,7 @@ type Listener struct {
 	// Publish gives all findings that are shown in one file.
 	Publish  func(file *source.File, findings []Finding)
 	Progress func(done, total int)
-	// Note gives each note once.
+	// Note gives each note once. The gaps about what was applied last are among them.
 	Note func(message string)
 }
 
@@ -86,8 +86,6 @@ func (t *Tracker) Update(ctx context.Context, s *Snapshot, first []string, liste
 		return err
 	}
 	u.publishTouched()
-	_, notes := p.Baselines.Revisions()
-	u.note(notes)
 	return nil
 }
 
@@ -169,6 +167,7 @@ func (u *update) refresh(ctx context.Context, p *project.Project, roots []*layou
 			u.index.put(u.snapshot, root.Dir, r)
 			delete(u.suspects, root.Dir)
 			u.note(r.notes)
+			u.noteGaps(r.gaps)
 			if done++; background && u.Progress != nil {
 				u.Progress(done, len(stale))
 			}
@@ -240,6 +239,14 @@ func (u *update) noteSettings() {
 		u.Note(note)
 	}
 	u.settingsNote = note
+}
+
+func (u *update) noteGaps(gaps []Gap) {
+	for _, g := range gaps {
+		if g.Kind.OfPrior() {
+			u.note([]string{g.Message})
+		}
+	}
 }
 
 func (u *update) note(notes []string) {

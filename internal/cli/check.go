@@ -73,6 +73,7 @@ func (a *app) check(ctx context.Context, flags *analysisFlags, args []string) (*
 		}
 		a.sayNotes(checked.Notes)
 		result.AddStats(checked.Stats)
+		result.Gaps = append(result.Gaps, checked.Gaps...)
 		result.Findings = append(result.Findings, withFixes(ctx, snapshot, checked.Findings)...)
 	}
 	return result, ctx.Err()
@@ -106,6 +107,12 @@ func fixTitles(ctx context.Context, snapshot *analysis.Snapshot, finding analysi
 func (a *app) print(result *report.Report, format string) error {
 	var out bytes.Buffer
 	var err error
+	// These two have no summary in which people would see that the baseline is in doubt.
+	for _, gap := range result.Gaps {
+		if (format == "json" || format == "sarif") && gap.Kind.OfPrior() {
+			a.sayNotes([]string{gap.Message})
+		}
+	}
 	switch format {
 	case "json":
 		err = result.JSON(&out)

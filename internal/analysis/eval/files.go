@@ -70,7 +70,7 @@ func (w workspaceFiles) Glob(dir, pattern string) ([]string, error) {
 	}
 	var matches []string
 	for queue, seen := []string{"."}, 0; len(queue) > 0; queue = queue[1:] {
-		entries, err := w.d.Tree.Dir(filepath.Join(start, queue[0]))
+		entries, err := w.d.Tree.List(filepath.Join(start, queue[0]))
 		if seen++; err != nil || seen > maxGlobDirs {
 			return nil, errUnreadable
 		}

@@ -39,10 +39,16 @@ func (c *Config) notInstalled(call *config.Decl) gap.Gap {
 // Gaps returns what could not be read of the deployment's modules and inputs.
 func (d *Deployment) Gaps() []gap.Gap { return append(d.Config.Gaps(), d.InputGaps()...) }
 
+// InputFiles returns the deployment's var files and Terragrunt files.
+func (d *Deployment) InputFiles() []*config.File {
+	files := d.VarFiles()
+	return append(files, d.unitFiles...)
+}
+
 // InputGaps returns the var files and Terragrunt files that could not be read, and the variables without a value
 // that have been read so far. A root that is not deployed has only placeholders, so it lacks no value.
 func (d *Deployment) InputGaps() []gap.Gap {
-	gaps := gap.OfFiles(d.Tree, slices.Concat(d.VarFiles(), d.unitFiles))
+	gaps := gap.OfFiles(d.Tree, d.InputFiles())
 	if len(gaps) > 0 || !d.Deployed {
 		return gaps
 	}

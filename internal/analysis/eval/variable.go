@@ -65,7 +65,7 @@ func (d *Deployment) VarFiles() []*config.File {
 	var files []*config.File
 	for _, input := range d.allInputs() {
 		if input.File != "" {
-			files = append(files, d.varFile(input.File))
+			files = append(files, d.varFile(input))
 		}
 	}
 	return files
@@ -113,7 +113,11 @@ func (d *Deployment) allInputs() []layout.Input {
 	return slices.Concat(plain, auto, d.Spec.Inputs)
 }
 
-func (c *Config) varFile(path string) *config.File {
+func (c *Config) varFile(input layout.Input) *config.File {
+	path := input.File
+	if input.Inline {
+		return config.ParseVarFile(source.NewFile(path, input.Value))
+	}
 	if c.varFiles[path] == nil {
 		c.varFiles[path] = config.ParseVarFile(c.Tree.File(path))
 	}
@@ -143,7 +147,7 @@ func (d *Deployment) givenValues() map[string]given {
 			d.given[input.Name] = given{flag: &input}
 			continue
 		}
-		file := d.varFile(input.File)
+		file := d.varFile(input)
 		if len(file.Dropped) > 0 || file.Source.Err != nil || (len(file.Problems) > 0 && len(file.Body.Attrs) == 0) {
 			for name := range d.Top.Module.Variables {
 				d.given[name] = given{unsure: true}

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/checkout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gitrepo"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
@@ -20,8 +20,9 @@ import (
 
 // Options name the baseline outright.
 type Options struct {
-	// Base is a git revision.
-	Base string
+	// Base is a git revision. With MergeBase, it stands for its merge base with HEAD even if it is no branch.
+	Base      string
+	MergeBase bool
 	// State belongs to the root in StateRoot.
 	State      *state.State
 	StateLabel string
@@ -32,7 +33,9 @@ type Options struct {
 type Finder struct {
 	Options Options
 
-	revisions func() ([]*revision.Revision, []string)
+	checkout  *checkout.Checkout
+	baselines func() gitrepo.Baselines
+	revisions func() []*revision.Revision
 	states    sync.Map // *source.File → parsedState
 }
 
@@ -41,31 +44,28 @@ type parsedState struct {
 	err   error
 }
 
-// NewFinder returns a finder that asks git when it first has to. The disk has no buffers.
-func NewFinder(repo *gitrepo.Repo, disk *source.Tree, options Options) *Finder {
-	return &Finder{Options: options, revisions: sync.OnceValues(func() ([]*revision.Revision, []string) {
-		commits, notes := candidates(repo, options.Base)
-		revisions := make([]*revision.Revision, len(commits))
-		for i, commit := range commits {
-			revisions[i] = revision.New(commit, disk)
+// NewFinder returns a finder that asks git when it first has to.
+func NewFinder(repo *gitrepo.Repo, checkout *checkout.Checkout, now revision.Workspace, options Options) *Finder {
+	f := &Finder{Options: options, checkout: checkout}
+	f.baselines = sync.OnceValue(func() gitrepo.Baselines {
+		if options.Base != "" {
+			return repo.Base(options.Base, options.MergeBase)
 		}
-		return revisions, notes
-	})}
-}
-
-func candidates(repo *gitrepo.Repo, base string) ([]*gitrepo.Revision, []string) {
-	if base == "" {
 		return repo.Candidates()
-	}
-	commit, err := repo.Resolve(base)
-	if err != nil {
-		return nil, []string{"There is no baseline: " + err.Error() + "."}
-	}
-	return []*gitrepo.Revision{commit}, nil
+	})
+	f.revisions = sync.OnceValue(func() (revisions []*revision.Revision) {
+		for _, commit := range f.baselines().Revisions {
+			revisions = append(revisions, revision.New(commit, now))
+		}
+		return revisions
+	})
+	return f
 }
 
-// Revisions returns the commits that may have been applied last, and notes on any that are lacking.
-func (f *Finder) Revisions() ([]*revision.Revision, []string) { return f.revisions() }
+// Revisions returns the commits that may have been applied last, and the doubts whether these are all.
+func (f *Finder) Revisions() ([]*revision.Revision, []gap.Gap) {
+	return f.revisions(), f.baselines().Gaps
+}
 
 // Version is the same for finders that have the same revisions.
 func (f *Finder) Version() string {
@@ -74,46 +74,44 @@ func (f *Finder) Version() string {
 	for _, revision := range revisions {
 		version.WriteString(revision.Label + revision.Commit)
 	}
+	fmt.Fprint(&version, f.baselines().Gaps)
+	if ahead := f.baselines().Ahead; ahead != nil {
+		version.WriteString(ahead.Commit)
+	}
 	return version.String()
 }
 
-// State returns the baseline of a deployment that has a state, or nil and perhaps a note.
-func (f *Finder) State(d *eval.Deployment) (found *Prior, note string) {
+// State returns the baseline of a deployment that has a state, or nil and perhaps why not.
+func (f *Finder) State(d *eval.Deployment) (*Prior, []gap.Gap) {
 	if f.Options.State != nil && f.Options.StateRoot == d.Root.Dir {
-		return &Prior{Kind: State, Label: f.Options.StateLabel, State: f.Options.State}, ""
+		return &Prior{Kind: State, Label: f.Options.StateLabel, State: f.Options.State}, nil
 	}
 	path := localStatePath(d)
 	if f.Options.Base != "" || path == "" {
-		return nil, ""
+		return nil, nil
 	}
 	if _, exists := d.Tree.Kind(path); !exists {
-		return nil, ""
+		return nil, nil
 	}
 	label := d.Tree.Rel(path)
-	sharing := slices.DeleteFunc(slices.Clone(d.Root.Deployments), func(other layout.Deployment) bool { return other.Workspace != d.Spec.Workspace })
-	if len(sharing) > 1 {
-		return nil, fmt.Sprintf("%s is not used: it may belong to any of %d deployments. Name one with --var-file.", label, len(sharing))
-	}
-	if d.Spec.Name != "" && d.Spec.Workspace == "default" && len(d.Root.Others) == 0 && !namesAFileTwice(d.Spec) && d.OverridesAutomaticFiles() {
-		return nil, fmt.Sprintf("%s is not used for %s: it may have been applied with the automatic var files alone. Say which with --var-file.", label, d.Spec.Name)
+	unused := func(kind gap.Kind, format string, args ...any) (*Prior, []gap.Gap) {
+		return nil, []gap.Gap{gap.New(kind, path, "%s is not used%s", label, fmt.Sprintf(format, args...))}
 	}
 	parsed, err := f.parse(d.Tree.File(path))
-	if errors.Is(err, source.ErrTooLarge) {
-		return nil, fmt.Sprintf("%s is not used: %v. Pass it with --state.", label, err)
-	} else if err != nil {
-		return nil, fmt.Sprintf("%s is not used: %v.", label, err)
+	sharing := slices.DeleteFunc(slices.Clone(d.Root.Deployments), func(other layout.Deployment) bool { return other.Workspace != d.Spec.Workspace })
+	switch {
+	case errors.Is(err, state.ErrEmpty):
+		return unused(gap.EmptyState, ": %v.", err)
+	case len(sharing) > 1:
+		return unused(gap.UnusedState, ": it may belong to any of %d deployments. Name one with --var-file.", len(sharing))
+	case d.Spec.Name != "" && d.Spec.Workspace == "default" && len(d.Root.Others) == 0 && !d.Spec.IsChosenByFile() && d.OverridesAutomaticFiles():
+		return unused(gap.UnusedState, " for %s: it may have been applied with the automatic var files alone. Say which with --var-file.", d.Spec.Name)
+	case errors.Is(err, source.ErrTooLarge):
+		return unused(gap.UnusedState, ": %v. Pass it with --state.", err)
+	case err != nil:
+		return unused(gap.UnusedState, ": %v. Name what was applied last with --state or --base.", source.Cause(err))
 	}
-	return &Prior{Kind: State, Label: label, State: parsed}, ""
-}
-
-// namesAFileTwice reports whether the user has named one of an environment's own var files, and so chosen it.
-func namesAFileTwice(spec layout.Deployment) bool {
-	for i, input := range spec.Inputs {
-		if slices.Contains(spec.Inputs[:i], input) {
-			return true
-		}
-	}
-	return false
+	return &Prior{Kind: State, Label: label, State: parsed}, nil
 }
 
 func (f *Finder) parse(file *source.File) (*state.State, error) {
@@ -135,50 +133,6 @@ func localStatePath(d *eval.Deployment) string {
 		return ""
 	}
 	return d.Root.StatePath(d.Spec.Workspace)
-}
-
-// Old is a root as one revision had it.
-type Old struct {
-	Revision *revision.Revision
-	// Config is the current one if the root is unchanged.
-	Config    *eval.Config
-	Unchanged bool
-	// Gaps are what could not be read of the root's modules.
-	Gaps []gap.Gap
-}
-
-// Load returns the root in each revision that has it. Reads must hold all that its results rest on.
-func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.Loader) []Old {
-	revisions, _ := f.Revisions()
-	var found []Old
-	dirs := make([]string, len(current.Modules))
-	for i, module := range current.Modules {
-		dirs[i] = module.Dir
-	}
-	for _, revision := range revisions {
-		if revision.Matches(current.Tree, dirs, reads) {
-			found = append(found, Old{revision, current, true, nil})
-		} else if old := eval.Load(revision.Tree, loader, current.Types, current.Root); len(old.Top.Module.Files) > 0 {
-			found = append(found, Old{revision, old, false, revisionGaps(revision, old.Gaps())})
-		}
-	}
-	return found
-}
-
-// revisionGaps returns those of an old root's gaps that are the revision's own.
-func revisionGaps(revision *revision.Revision, gaps []gap.Gap) []gap.Gap {
-	var own []gap.Gap
-	for _, g := range gaps {
-		if g.Kind == gap.Unreadable {
-			own = append(own, gap.New(gap.UnreadableRevision, g.Path, "%s cannot be read as %s has it. Name what was applied last with --base or --state.", revision.Tree.Rel(g.Path), revision.Label))
-		}
-	}
-	return own
-}
-
-// Prior returns the old root as the baseline of one of its deployments.
-func (o Old) Prior(spec layout.Deployment) *Prior {
-	return &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, Gaps: o.Gaps, spec: spec, revision: o.Revision}
 }
 
 // AsItStands returns the baseline that takes a deployment's files as applied.

@@ -12,6 +12,14 @@ type jsonReport struct {
 	Version  int           `json:"version"`
 	Findings []jsonFinding `json:"findings"`
 	Stats    jsonStats     `json:"stats"`
+	Gaps     []jsonGap     `json:"gaps"`
+}
+
+type jsonGap struct {
+	Kind    analysis.GapKind `json:"kind"`
+	Path    string           `json:"path"`
+	Line    int              `json:"line"`
+	Message string           `json:"message"`
 }
 
 type jsonFinding struct {
@@ -41,7 +49,13 @@ type jsonStats struct {
 
 // JSON writes the report for programs. Empty lists are [], never null.
 func (r *Report) JSON(w io.Writer) error {
-	out := jsonReport{Version: 1, Findings: []jsonFinding{}, Stats: jsonStats(r.Stats)}
+	out := jsonReport{Version: 1, Findings: []jsonFinding{}, Stats: jsonStats(r.Stats), Gaps: []jsonGap{}}
+	for _, gap := range r.Gaps {
+		if gap.Path != "" {
+			gap.Path = source.Rel(r.Dir, gap.Path)
+		}
+		out.Gaps = append(out.Gaps, jsonGap{gap.Kind, gap.Path, gap.Line, gap.Message})
+	}
 	for _, f := range r.Findings {
 		related := []jsonRelated{}
 		for _, other := range f.Related {

@@ -19,6 +19,7 @@ type Finding struct {
 type Report struct {
 	Findings []Finding
 	Stats    analysis.Stats
+	Gaps     []analysis.Gap
 	// Dir is what paths are relative to in text and JSON.
 	Dir string
 	// Repository is what paths are relative to in SARIF and annotations, which a code host reads.
@@ -82,7 +83,7 @@ func (r *Report) summary() string {
 	if n := r.Stats.ModulesNotInstalled; n > 0 {
 		summary += count(n, "module call") + " not installed, and so not checked: run `terraform get` or `tofu get` first.\n"
 	}
-	return summary
+	return summary + r.gapSummary()
 }
 
 func count(n int, noun string) string {

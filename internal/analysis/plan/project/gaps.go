@@ -1,6 +1,71 @@
 package project
 
-import "github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+)
 
 // CallerGaps returns what could not be read, and may hide a caller or a deployment of the module in dir.
-func (p *Project) CallerGaps(dir string) []gap.Gap { return p.Layout.CallerGaps(p.Tree, dir) }
+func (p *Project) CallerGaps(dir string) []gap.Gap {
+	return gap.Sorted(append(p.Checkout.Relevant(p.Layout.CallerGaps(p.Tree, dir)), p.Checkout.CallerGaps(dir)...))
+}
+
+// Gaps returns what could not be read of the workspace, outside its roots.
+func (p *Project) Gaps() []gap.Gap {
+	return append(p.Checkout.Relevant(p.Layout.Gaps(p.Tree)), p.Checkout.Gaps()...)
+}
+
+// LoadForRules loads a root whose deployments leave out each revision that cannot be read whole:
+// a finding against it could be undone by what it lacks.
+func (p *Project) LoadForRules(root *layout.Root) *Root {
+	r := p.Load(root)
+	r.wholePriorsOnly = true
+	return r
+}
+
+// Gaps returns what could not be read of the root's modules, and so far of its deployments' inputs and priors.
+func (r *Root) Gaps() []gap.Gap {
+	gaps := append(r.Config.Gaps(), r.priorGaps...)
+	for _, d := range r.Deployments {
+		if d.Config != r.Config {
+			gaps = append(gaps, d.Config.Gaps()...)
+		}
+		gaps = append(gaps, d.InputGaps()...)
+	}
+	return gap.Sorted(gaps)
+}
+
+// findPriors returns the deployment's state, else the revisions that have its root, else its files as they stand.
+func (d *Deployment) findPriors() (priors []*plan.Prior) {
+	r, finder := d.Owner, d.Owner.Project.Baselines
+	if finder == nil {
+		return []*plan.Prior{plan.AsItStands(d.Deployment)}
+	}
+	var doubts []gap.Gap
+	if !d.other {
+		var stored *plan.Prior
+		if stored, doubts = finder.State(d.Deployment); stored != nil {
+			return []*plan.Prior{stored}
+		}
+	}
+	_, unknown := finder.Revisions()
+	r.priorGaps = slices.Concat(r.priorGaps, doubts, unknown)
+	doubts = append(slices.DeleteFunc(doubts, func(g gap.Gap) bool { return g.Kind == gap.EmptyState }), unknown...)
+	for _, old := range r.Old() {
+		prior := old.Prior(d.Spec)
+		r.priorGaps = append(r.priorGaps, prior.Gaps...)
+		if !r.wholePriorsOnly || !slices.ContainsFunc(prior.Gaps, func(g gap.Gap) bool { return g.Kind == gap.UnreadableRevision }) {
+			priors = append(priors, prior)
+		}
+	}
+	if priors == nil {
+		priors = []*plan.Prior{plan.AsItStands(d.Deployment)}
+	}
+	for _, prior := range priors {
+		prior.Gaps = append(prior.Gaps, doubts...)
+	}
+	return priors
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/checkout"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
@@ -18,9 +19,10 @@ type Project struct {
 	Tree    *source.Tree
 	Loader  *config.Loader
 	Catalog *catalog.Catalog
-	// Layout and Baselines are nil only while the workspace is still being scanned.
+	// Layout, Checkout and Baselines are nil only while the workspace is still being scanned.
 	// Rules may run then; refactorings never do.
 	Layout    *layout.Layout
+	Checkout  *checkout.Checkout
 	Baselines *plan.Finder
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
@@ -19,11 +20,14 @@ type Root struct {
 	Deployments []*Deployment
 	// Reads is all that has been read for the root so far.
 	Reads *source.Reads
-	// Notes say why a baseline could not be used.
+	// Notes say which rules have failed.
 	Notes []string
 
 	old    []plan.Old
 	loaded bool
+	// priorGaps are those of the priors that have been asked for.
+	priorGaps       []gap.Gap
+	wholePriorsOnly bool
 }
 
 // Deployment is an evaluation, with what is derived from it.
@@ -60,7 +64,7 @@ func (r *Root) Old() []plan.Old {
 	if !r.loaded && r.Project.Baselines != nil {
 		r.loaded = true
 		// Whether the root differs depends on each file that its instances and identities read.
-		for _, d := range r.Deployments {
+		for _, d := range r.All() {
 			d.Claims()
 			d.VarFiles()
 		}
@@ -105,23 +109,4 @@ func (d *Deployment) Priors() []*plan.Prior {
 		}
 	}
 	return d.priors
-}
-
-func (d *Deployment) findPriors() (priors []*plan.Prior) {
-	if finder := d.Owner.Project.Baselines; finder != nil && !d.other {
-		stored, note := finder.State(d.Deployment)
-		if stored != nil {
-			return []*plan.Prior{stored}
-		}
-		if note != "" && !slices.Contains(d.Owner.Notes, note) {
-			d.Owner.Notes = append(d.Owner.Notes, note)
-		}
-	}
-	for _, old := range d.Owner.Old() {
-		priors = append(priors, old.Prior(d.Spec))
-	}
-	if priors == nil {
-		priors = []*plan.Prior{plan.AsItStands(d.Deployment)}
-	}
-	return priors
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"iter"
+	"maps"
 	"path/filepath"
 	"slices"
 )
@@ -10,11 +11,14 @@ import (
 type Reads struct {
 	files map[string]*File
 	dirs  map[string][]Entry
+	// sought says of paths whether they were found, and listed has the directories whose every entry matters.
+	sought map[string]bool
+	listed map[string][]Entry
 }
 
 // Recording returns a view of the tree that notes each read. The view is for one goroutine.
 func (t *Tree) Recording() (*Tree, *Reads) {
-	reads := &Reads{files: map[string]*File{}, dirs: map[string][]Entry{}}
+	reads := &Reads{files: map[string]*File{}, dirs: map[string][]Entry{}, sought: map[string]bool{}, listed: map[string][]Entry{}}
 	return &Tree{root: t.root, cache: t.cache, buffers: t.buffers, reads: reads}, reads
 }
 
@@ -63,6 +67,12 @@ func (r *Reads) Files() iter.Seq2[string, *File] {
 		}
 	}
 }
+
+// Sought yields each path that Tree.Kind was asked about, and whether anything was there.
+func (r *Reads) Sought() iter.Seq2[string, bool] { return maps.All(r.sought) }
+
+// Listed yields each directory that Tree.List was asked for, with its entries.
+func (r *Reads) Listed() iter.Seq2[string, []Entry] { return maps.All(r.listed) }
 
 // Dirs returns the directories in which a change may alter a read.
 func (r *Reads) Dirs() []string {

@@ -115,6 +115,15 @@ func (t *Tree) Dir(path string) ([]Entry, error) {
 	return entries, err
 }
 
+// List is Dir for a reader to whom every entry matters, and not only those that it goes on to read.
+func (t *Tree) List(path string) ([]Entry, error) {
+	entries, err := t.Dir(path)
+	if t.reads != nil {
+		t.reads.listed[path] = entries
+	}
+	return entries, err
+}
+
 func (t *Tree) entries(path string) ([]Entry, error) {
 	path = t.Resolve(path)
 	entries, err := t.cache.dir(path)
@@ -137,6 +146,9 @@ func (t *Tree) Kind(path string) (Kind, bool) {
 	target := t.Resolve(path)
 	entries, _ := t.Dir(filepath.Dir(target))
 	at, found := findEntry(entries, filepath.Base(target))
+	if t.reads != nil {
+		t.reads.sought[target] = found
+	}
 	if !found {
 		return Other, false
 	}

@@ -25,13 +25,22 @@ const (
 	UnknownSource Kind = "unknown-source"
 	// Environment is a value that only the environment gives, so that another run may have had another.
 	Environment Kind = "environment"
-	// UnusedState is a state that is empty, too large or damaged, or that may belong to another deployment.
+	// EmptyState is a local state file without content. It casts no doubt on the revision that is used in its place.
+	EmptyState Kind = "state-empty"
+	// UnusedState is a state that is too large or damaged, or that may belong to another deployment.
 	UnusedState Kind = "state-not-used"
 	// UnreadableRevision is a part of a baseline revision that git lacks, or that does not parse.
 	UnreadableRevision Kind = "revision-unreadable"
+	// BaseAhead is a root that the named base has changed since the branch began.
+	BaseAhead Kind = "base-ahead"
 	// UnknownRevision is a doubt about which revision was applied last.
 	UnknownRevision Kind = "revision-unknown"
 )
+
+// OfPrior reports whether gaps of this kind are about what was applied last.
+func (k Kind) OfPrior() bool {
+	return k == EmptyState || k == UnusedState || k == UnreadableRevision || k == BaseAhead || k == UnknownRevision
+}
 
 // Gap is one thing that could not be read.
 type Gap struct {

@@ -12,7 +12,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
-var errMissingBlob = errors.New("git does not have the file's content: the clone is partial or damaged")
+// ErrMissingBlob is the error for a file that a commit lists, and whose content was not fetched.
+var ErrMissingBlob = errors.New("git does not have the file's content: the clone is partial or damaged")
 
 // blobReader reads blobs through one `git cat-file --batch`.
 type blobReader struct {
@@ -80,7 +81,7 @@ func (b *blobReader) exchange(hash string) (string, error) {
 	header, _ := b.answers.ReadString('\n')
 	var size int64
 	if _, err := fmt.Sscanf(header, hash+" blob %d\n", &size); err != nil {
-		return "", errMissingBlob
+		return "", ErrMissingBlob
 	}
 	if size > source.MaxFileSize {
 		return "", source.ErrTooLarge

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,8 +26,9 @@ type Repo struct {
 	dir   string
 	blobs blobReader
 
-	mu        sync.Mutex
-	revisions *lru.Cache[string, *Revision] // by label and commit
+	mu         sync.Mutex
+	revisions  *lru.Cache[string, *Revision] // by label and commit
+	submodules sync.Map                      // directory → *Repo
 }
 
 // Open returns the repository of dir, which is absolute. It runs nothing yet.
@@ -88,64 +88,6 @@ func (r *Repo) revision(name, commit string) *Revision {
 	}
 	r.revisions.Add(name+" "+commit, rev)
 	return rev
-}
-
-// Candidates returns the commits that may have been applied last: HEAD, and then its merge
-// base with the remote's default branch, if that differs. Notes say why one is lacking.
-func (r *Repo) Candidates() (revs []*Revision, notes []string) {
-	head, err := r.git("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
-	switch {
-	case errors.Is(err, errNoRepository), errors.Is(err, errNoAnswer), errors.Is(err, errNoGit) && !r.seesDotGit():
-		return nil, nil
-	case err != nil:
-		return nil, []string{"cannot compare with git history: " + err.Error()}
-	}
-	revs = []*Revision{r.revision("HEAD", head)}
-	name, tip, hasRemote := r.defaultBranch()
-	base, err := "", errNoAnswer
-	if tip != "" {
-		base, err = r.git("merge-base", head, tip)
-	}
-	switch {
-	case err == nil && base != head:
-		revs = append(revs, r.revision("merge base with "+name, base))
-	case errors.Is(err, errNoAnswer):
-		if hasRemote && r.isShallow() {
-			notes = []string{"cannot find the merge base with the default branch; " + shallowHint}
-		}
-	case err != nil:
-		notes = []string{"cannot find the merge base with " + name + ": " + err.Error()}
-	}
-	return revs, notes
-}
-
-func (r *Repo) seesDotGit() bool {
-	for dir := r.dir; ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return true
-		}
-		if dir == filepath.Dir(dir) {
-			return false
-		}
-	}
-}
-
-// defaultBranch returns the name and commit of the remote's default branch, if it was fetched.
-func (r *Repo) defaultBranch() (name, commit string, hasRemote bool) {
-	listed, _ := r.git("remote")
-	remote, remotes := "origin", strings.Fields(listed)
-	if len(remotes) == 1 {
-		remote = remotes[0]
-	}
-	// The output is in name order, which is also the order of preference.
-	prefix := "refs/remotes/" + remote + "/"
-	refs, _ := r.git("for-each-ref", "--format=%(objectname) %(refname) %(symref)", prefix+"HEAD", prefix+"main", prefix+"master")
-	for line := range strings.Lines(refs) {
-		if fields := strings.Fields(line); len(fields) >= 2 && !strings.Contains(strings.TrimPrefix(fields[1], prefix), "/") {
-			return strings.TrimPrefix(fields[len(fields)-1], "refs/remotes/"), fields[0], true
-		}
-	}
-	return "", "", len(remotes) > 0
 }
 
 // WatchDirs returns the directories in which a commit, fetch or branch switch changes an entry.

@@ -51,9 +51,12 @@ func head(t testing.TB, repo *gitrepo.Repo) *gitrepo.Revision {
 func TestCandidates(t *testing.T) {
 	check := func(dir, wantNote string, want ...string) {
 		t.Helper()
-		revs, notes := gitrepo.Open(t.Context(), dir).Candidates()
-		var got []string
-		for _, rev := range revs {
+		found := gitrepo.Open(t.Context(), dir).Candidates()
+		var got, notes []string
+		for _, gap := range found.Gaps {
+			notes = append(notes, gap.Message)
+		}
+		for _, rev := range found.Revisions {
 			got = append(got, rev.Label)
 		}
 		if note := strings.Join(notes, ""); !slices.Equal(got, want) || !strings.Contains(note, wantNote) || (note == "") != (wantNote == "") {
@@ -102,7 +105,7 @@ func TestResolve(t *testing.T) {
 		}
 	}
 	repo := gitrepo.Open(t.Context(), dir)
-	revs, _ := repo.Candidates()
+	revs := repo.Candidates().Revisions
 	named, err := repo.Resolve("main")
 	if err != nil || revs[0] != head(t, repo) || named.Store() != revs[0].Store() {
 		t.Errorf("one commit is not shared (%v)", err)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -22,6 +23,50 @@ type Revision struct {
 
 // Store returns the commit's files, at the paths that they have in the work tree.
 func (r *Revision) Store() source.Store { return r.store }
+
+// Repo returns the repository of the commit.
+func (r *Revision) Repo() *Repo { return r.store.repo }
+
+// Kind returns what the commit has at path, without following a link.
+func (r *Revision) Kind(path string) (source.Kind, error) {
+	found, err := r.store.find(path)
+	if errors.Is(err, errBelowLink) {
+		found, err = r.store.follow(path)
+	}
+	return found.kind, err
+}
+
+// Hash returns git's name for what is at path, or "".
+func (r *Revision) Hash(path string) string {
+	found, _ := r.store.follow(path)
+	return found.hash
+}
+
+// Files returns the paths of the commit's files whose names match.
+func (r *Revision) Files(match func(name string) bool) []string {
+	index, err := r.store.index()
+	if err != nil {
+		return nil
+	}
+	var paths []string
+	for dir, entries := range index.dirs {
+		for _, e := range entries {
+			if e.kind != source.Directory && match(e.name) {
+				paths = append(paths, index.absolute(r.store.repo, dir+"/"+e.name))
+			}
+		}
+	}
+	return paths
+}
+
+// Submodules returns the commit's submodules.
+func (r *Revision) Submodules() []Submodule {
+	index, err := r.store.index()
+	if err != nil {
+		return nil
+	}
+	return index.submodules
+}
 
 // Has reports whether the commit has a file or directory at path.
 func (r *Revision) Has(path string) bool {

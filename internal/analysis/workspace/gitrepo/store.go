@@ -31,8 +31,9 @@ type entry struct {
 // index lists a commit. Its strings are all parts of git's one answer.
 type index struct {
 	// prefix is the path of Repo.dir in the repository.
-	prefix string
-	dirs   map[string][]entry
+	prefix     string
+	dirs       map[string][]entry
+	submodules []Submodule
 }
 
 type store struct {
@@ -56,19 +57,28 @@ func readIndex(repo *Repo, commit string) (*index, error) {
 	if err != nil {
 		return nil, err
 	}
-	dirs := map[string][]entry{}
+	dirs, found := map[string][]entry{}, &index{prefix: prefix}
 	for record := range strings.SplitSeq(listing, "\x00") {
 		if about, name, ok := strings.Cut(record, "\t"); ok {
 			dir, base := path.Split(name)
 			dir = strings.TrimSuffix(dir, "/")
-			dirs[dir] = append(dirs[dir], newEntry(base, about))
+			e := newEntry(base, about)
+			if dirs[dir] = append(dirs[dir], e); e.submodule {
+				found.submodules = append(found.submodules, Submodule{found.absolute(repo, name), e.hash, repo})
+			}
 		}
 	}
 	// Git sorts a directory as if its name ended in a slash.
 	for _, entries := range dirs {
 		slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	}
-	return &index{prefix: prefix, dirs: dirs}, nil
+	found.dirs = dirs
+	return found, nil
+}
+
+// absolute returns the path in the work tree of a name in the repository.
+func (i *index) absolute(repo *Repo, name string) string {
+	return filepath.Join(repo.dir, strings.Repeat("../", strings.Count(i.prefix, "/")), filepath.FromSlash(name))
 }
 
 // newEntry reads "MODE TYPE HASH".

@@ -115,6 +115,16 @@ func lastFile(inputs []Input) string {
 	return ""
 }
 
+// IsChosenByFile reports whether the user has named one of the environment's own var files.
+func (d Deployment) IsChosenByFile() bool {
+	for i, input := range d.Inputs {
+		if slices.Contains(d.Inputs[:i], input) {
+			return true
+		}
+	}
+	return false
+}
+
 // UnitIn reports whether the deployment is a Terragrunt unit at or below one of paths.
 func (d Deployment) UnitIn(paths []string) bool {
 	return d.Unit != "" && slices.ContainsFunc(paths, func(path string) bool { return source.Within(path, d.Unit) })

@@ -75,7 +75,7 @@ func (l *Layout) unread(tree *source.Tree) []unread {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(u unread) bool { return l.options.Excludes != nil && l.options.Excludes(u.gap.Path) })
+	return slices.DeleteFunc(all, func(u unread) bool { return l.Excludes(u.gap.Path) })
 }
 
 // Gaps returns what the scan could not read.

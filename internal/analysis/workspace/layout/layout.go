@@ -16,6 +16,8 @@ type Input struct {
 	Name, Value, File string
 	// HCL is set if Value is an expression, whatever the variable's type.
 	HCL bool
+	// Inline is set if Value is the text of File, which is then not read.
+	Inline bool
 }
 
 // UnitFile is the name of a Terragrunt unit's configuration.
@@ -160,6 +162,11 @@ func (l *Layout) VarFiles() []string {
 		}
 	}
 	return paths
+}
+
+// Excludes reports whether the user has said that a path is of no concern.
+func (l *Layout) Excludes(path string) bool {
+	return l.options.Excludes != nil && l.options.Excludes(path)
 }
 
 // Stated returns the deployments that the settings state, by the directory of their root.

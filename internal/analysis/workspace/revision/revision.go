@@ -1,101 +1,94 @@
-// Package revision gives the files of a commit, as the apply of that commit saw them.
+// Package revision gives the files and deployments of a commit, as the apply of that commit saw them.
 package revision
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gitrepo"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
-// Revision is a commit, with the files that git does not track laid beside it.
+// Workspace is the present state of the disk, which revisions are compared with.
+type Workspace struct {
+	// Disk has no buffers.
+	Disk        *source.Tree
+	Layout      *layout.Layout
+	Environment layout.Environment
+	// Ignored returns what git ignores.
+	Ignored func() (gitrepo.Paths, error)
+	// Stated reads the deployments that the settings in a tree state.
+	Stated func(*source.Tree) (map[string][]layout.Deployment, error)
+}
+
+// Revision is a commit, with the files that git ignores laid beside it. A file that is new, and not ignored, is not in it.
 type Revision struct {
 	*gitrepo.Revision
 	Tree *source.Tree
 
 	// Derived holds what higher layers have computed from the revision, for as long as it lives.
 	Derived sync.Map
+
+	store *store
+	now   Workspace
+	// layout is nil if the revision's deployments are those of today.
+	layout func() (*layout.Layout, error)
 }
 
-// New returns a commit as a revision of the workspace on this disk.
-func New(commit *gitrepo.Revision, disk *source.Tree) *Revision {
-	return &Revision{Revision: commit, Tree: source.NewTree(disk.Root(), revisionStore{commit, disk})}
+// New returns a commit as a revision of the workspace.
+func New(commit *gitrepo.Revision, now Workspace) *Revision {
+	r := &Revision{Revision: commit, now: now, store: &store{commit: commit, disk: now.Disk, environment: now.Environment, ignored: now.Ignored}}
+	r.Tree, r.layout = source.NewTree(now.Disk.Root(), r.store), sync.OnceValues(r.findLayout)
+	return r
 }
 
 // Matches reports whether the revision has a root, whose modules are in dirs, just as it was read.
 func (r *Revision) Matches(current *source.Tree, dirs []string, reads *source.Reads) bool {
-	store := revisionStore{commit: r.Revision}
-	for _, file := range reads.Files() {
-		if file.Err == nil && !r.Holds(file.Target, file.Text) && !store.untracked(file.Target) {
+	for path, file := range reads.Files() {
+		if !r.store.holds(file) || (path != file.Target && r.Tree.Resolve(path) != file.Target) {
 			return false
 		}
 	}
-	// Files that have been deleted since.
-	for _, dir := range dirs {
-		now, _ := current.Dir(dir)
-		before, _ := r.Store().ReadDir(dir)
-		for _, entry := range before {
-			if (config.IsConfig(entry.Name) || config.IsVarFile(entry.Name)) && !slices.Contains(now, entry) {
-				return false
-			}
+	for path, found := range reads.Sought() {
+		if found != r.store.has(path) {
+			return false
 		}
 	}
-	return true
-}
-
-// revisionStore reads a commit. What people keep out of git, it takes from the disk:
-// installed modules, submodules and var files with secrets.
-type revisionStore struct {
-	commit *gitrepo.Revision
-	disk   *source.Tree
-}
-
-func (s revisionStore) untracked(path string) bool {
-	if s.commit.Has(path) {
-		return false
-	}
-	if !config.IsConfig(filepath.Base(path)) || isInstalled(path) {
-		return true
-	}
-	_, err := s.commit.Store().ReadDir(filepath.Dir(path))
-	return errors.Is(err, gitrepo.ErrNotTracked)
-}
-
-func isInstalled(path string) bool {
-	return strings.Contains(filepath.ToSlash(path)+"/", "/.terraform/")
-}
-
-func (s revisionStore) ReadDir(path string) ([]source.Entry, error) {
-	entries, err := s.commit.Store().ReadDir(path)
-	if errors.Is(err, gitrepo.ErrNotTracked) || (err != nil && isInstalled(path)) {
-		return s.disk.Dir(path)
-	}
-	onDisk, _ := s.disk.Dir(path)
-	entries = slices.Clone(entries)
-	for _, entry := range onDisk {
-		if (entry.Name == ".terraform" || config.IsVarFile(entry.Name)) && !s.commit.Has(filepath.Join(path, entry.Name)) {
-			entries = append(entries, entry)
+	for dir, now := range reads.Listed() {
+		if before, _ := r.Tree.Dir(dir); !slices.Equal(before, now) {
+			return false
 		}
 	}
-	slices.SortFunc(entries, func(a, b source.Entry) int { return strings.Compare(a.Name, b.Name) })
-	return entries, err
+	return !slices.ContainsFunc(dirs, func(dir string) bool { return r.lostFile(current, dir) })
 }
 
-func (s revisionStore) ReadFile(path string) (string, error) {
-	if file := s.disk.File(path); s.untracked(path) || (file.Err == nil && s.commit.Holds(path, file.Text)) {
-		return file.Text, file.Err
+// lostFile reports whether a file that Terraform would load from dir has been deleted since.
+func (r *Revision) lostFile(current *source.Tree, dir string) bool {
+	owner, err := r.store.owner(dir)
+	if owner == nil {
+		return err != nil
 	}
-	return s.commit.Store().ReadFile(path)
+	now, _ := current.Dir(dir)
+	before, _ := owner.commit.Store().ReadDir(dir)
+	return slices.ContainsFunc(before, func(entry source.Entry) bool {
+		return (config.IsConfig(entry.Name) || config.IsVarFile(entry.Name)) && !slices.Contains(now, entry)
+	})
 }
 
-func (s revisionStore) ReadLink(path string) (string, error) {
-	if !s.commit.Has(path) {
-		return s.disk.Resolve(path), nil
+// DiffersFrom reports whether another commit has other text in a file that was read, or other configuration in one of dirs.
+func (r *Revision) DiffersFrom(other *gitrepo.Revision, dirs []string, reads *source.Reads) bool {
+	for _, file := range reads.Files() {
+		if r.Hash(file.Target) != other.Hash(file.Target) {
+			return true
+		}
 	}
-	return s.commit.Store().ReadLink(path)
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		entries, _ := other.Store().ReadDir(dir)
+		return slices.ContainsFunc(entries, func(entry source.Entry) bool {
+			return (config.IsConfig(entry.Name) || config.IsAutoVarFile(entry.Name)) && !r.Has(filepath.Join(dir, entry.Name))
+		})
+	})
 }

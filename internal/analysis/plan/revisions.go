@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gitrepo"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
+)
+
+// Old is a root as one revision had it.
+type Old struct {
+	Revision *revision.Revision
+	// Config is the current one if the root is unchanged.
+	Config    *eval.Config
+	Unchanged bool
+
+	current *eval.Config
+	// gaps concern all of the root's deployments.
+	gaps []gap.Gap
+}
+
+// Load returns the root in each revision that has it, or may have it. Reads must hold all that its results rest on.
+func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.Loader) []Old {
+	var found []Old
+	dirs := make([]string, len(current.Modules))
+	for i, module := range current.Modules {
+		dirs[i] = module.Dir
+	}
+	revisions, _ := f.Revisions()
+	for _, revision := range revisions {
+		old := Old{Revision: revision, Config: current, current: current}
+		if old.Unchanged = revision.Matches(current.Tree, dirs, reads) && old.hasSameInputs(); !old.Unchanged {
+			old.Config = eval.Load(revision.Tree, loader, current.Types, current.Root)
+			if _, err := revision.Tree.Dir(current.Dir); len(old.Config.Top.Module.Files) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+				continue
+			}
+			old.gaps = old.unread(reads)
+			for _, outside := range f.checkout.GapsIn(dirs) {
+				old.gaps = append(old.gaps, gap.New(gap.UnreadableRevision, outside.Path, "%s cannot be compared with: %s", revision.Label, outside.Message))
+			}
+		}
+		if ahead := f.baselines().Ahead; ahead != nil && revision.DiffersFrom(ahead, dirs, reads) {
+			old.gaps = append(old.gaps, gap.New(gap.BaseAhead, current.Dir, "%s has changed %s since this branch began, and those changes are not compared with. Merge or rebase first.",
+				ahead.Label, current.Label(current.Tree.Root(), layout.Deployment{})))
+		}
+		found = append(found, old)
+	}
+	return found
+}
+
+func (o Old) hasSameInputs() bool {
+	return !slices.ContainsFunc(slices.Concat(o.current.Deployments, o.current.Others), func(now layout.Deployment) bool {
+		then, gaps := o.Revision.Deployment(o.current.Tree, o.current.Root, now)
+		return len(gaps) > 0 || !slices.Equal(then.Inputs, now.Inputs)
+	})
+}
+
+// unread returns what cannot be read of the revision's modules, and of the other files that the root reads today.
+func (o Old) unread(reads *source.Reads) []gap.Gap {
+	var gaps []gap.Gap
+	for _, module := range o.Config.Modules {
+		if len(module.Files) > 0 {
+			gaps = append(gaps, o.unreadAmong(module.Files)...)
+		} else if entries, _ := o.current.Tree.Dir(module.Dir); len(entries) > 0 {
+			if _, err := o.Revision.Tree.Dir(module.Dir); err != nil {
+				gaps = append(gaps, o.cannotRead(module.Dir, err))
+			}
+		}
+	}
+	for path, now := range reads.Files() {
+		if now.Err == nil && !config.IsConfig(filepath.Base(path)) {
+			if then := o.Revision.Tree.File(path); then.Err != nil && !then.Missing() {
+				gaps = append(gaps, o.cannotRead(path, then.Err))
+			}
+		}
+	}
+	return gaps
+}
+
+var errSyntax = errors.New("it has a syntax error there")
+
+// unreadAmong returns a gap for each of the revision's files that did not load, unless it is the same today.
+func (o Old) unreadAmong(files []*config.File) []gap.Gap {
+	var gaps []gap.Gap
+	for _, file := range files {
+		if then := file.Source; len(file.Problems) > 0 {
+			if now := o.current.Tree.File(then.Path); now.Text != then.Text || (now.Err == nil || now.Missing()) != (then.Err == nil) {
+				gaps = append(gaps, o.cannotRead(then.Path, cmp.Or(then.Err, errSyntax)))
+			}
+		}
+	}
+	return gaps
+}
+
+func (o Old) cannotRead(path string, cause error) gap.Gap {
+	advice := "Name what was applied last with --base or --state."
+	if errors.Is(cause, gitrepo.ErrMissingBlob) {
+		advice = fmt.Sprintf("Fetch it, as `git diff %.7s` does.", o.Revision.Commit)
+	} else if errors.Is(cause, fs.ErrNotExist) {
+		cause = errors.New("it was not committed")
+	}
+	return gap.New(gap.UnreadableRevision, path, "%s cannot be read from %s: %v. %s", o.Revision.Tree.Rel(path), o.Revision.Label, cause, advice)
+}
+
+// Prior returns the old root as the prior of one of its present deployments.
+func (o Old) Prior(spec layout.Deployment) *Prior {
+	prior := &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, Gaps: slices.Clone(o.gaps), spec: spec, revision: o.Revision}
+	if !o.Unchanged {
+		var gaps []gap.Gap
+		prior.spec, gaps = o.Revision.Deployment(o.current.Tree, o.current.Root, spec)
+		prior.Gaps = gap.Sorted(slices.Concat(prior.Gaps, gaps, o.unreadAmong(o.Config.Evaluate(prior.spec, eval.Options{}).InputFiles())))
+	}
+	return prior
+}
