@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 )
 
 // DeploymentPlan is the next plan of one deployment, from one of its baselines.
@@ -36,3 +37,6 @@ func (s *Snapshot) Plans(ctx context.Context) (plans []DeploymentPlan, err error
 	}
 	return plans, nil
 }
+
+// Project returns what rules and refactorings work on, once all callers and deployments are known.
+func (s *Snapshot) Project(ctx context.Context) (*project.Project, error) { return s.settled(ctx) }

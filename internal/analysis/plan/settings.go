@@ -74,6 +74,12 @@ type settingValues struct {
 func settingsOf(d *eval.Deployment, movedTo func(address.Address) address.Address) map[string]settingValues {
 	all := map[string]settingValues{}
 	add := func(s Setting, values func() map[string]*term.Term) { all[s.Label] = settingValues{s, values} }
+	moduleAt := func(module address.Address) address.Address {
+		if len(module) == 0 {
+			return nil
+		}
+		return movedTo(module)
+	}
 	for scope := range d.Scopes() {
 		for _, decl := range scope.Module.Decls {
 			for _, instance := range scope.Group(decl).Instances {
@@ -81,17 +87,15 @@ func settingsOf(d *eval.Deployment, movedTo func(address.Address) address.Addres
 				add(Setting{Label: at.String(), Address: at, Node: scope.Node, Block: decl.Block}, func() map[string]*term.Term { return instanceSettings(instance) })
 			}
 		}
-		at := scope.Address()
-		if len(at) > 0 {
-			at = movedTo(at)
-		}
+		at := moduleAt(scope.Address())
 		for name, block := range namedBlocks(scope.Module) {
 			label := strings.TrimPrefix(at.String()+"."+name, ".")
 			add(Setting{Label: label, Address: at, Node: scope.Node, Block: block}, func() map[string]*term.Term { return blockSettings(scope, block) })
 		}
 	}
 	for _, removal := range RemovalsOf(d) {
-		at := movedTo(removal.From)
+		// What it names is not declared, so only the calls above that can have moved.
+		at := moduleAt(removal.From.Parent()).Join(removal.From.Last())
 		add(Setting{Label: "the removed block of " + at.String(), Address: at, Node: d.Top, Block: removal.Block}, func() map[string]*term.Term {
 			return map[string]*term.Term{"destroy": term.Bool(!removal.Forgets)}
 		})
