@@ -79,7 +79,9 @@ func (pr *proof) checkRoot(ctx context.Context, root *layout.Root) error {
 	if err := checkModules(before, pr.after.Load(root)); err != nil {
 		return err
 	}
-	after := before.Reinstalled(pr.after.Tree, pr.announced.moves(before.Config).Follow)
+	movedTo := pr.announced.moves(before.Config).Follow
+	pr.noteRenamedInstallations(before.Config, movedTo)
+	after := before.Reinstalled(pr.after.Tree, movedTo)
 	for _, d := range before.All() {
 		if err := pr.checkPriorGaps(d); err != nil {
 			return err

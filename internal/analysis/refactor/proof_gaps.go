@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -44,6 +45,17 @@ func (pr *proof) checkPriorGaps(d *project.Deployment) error {
 		}
 	}
 	return nil
+}
+
+// noteRenamedInstallations names what is assumed of a module that is not installed, and whose call gets another address.
+func (pr *proof) noteRenamedInstallations(root *eval.Config, movedTo func(address.Address) address.Address) {
+	for node := range root.Top.All() {
+		for _, decl := range node.Module.Decls {
+			if call := node.Path.Join(decl.Step); slices.Contains(root.NotInstalled, decl) && !movedTo(call).Static().Equal(call) {
+				pr.addCaveat("This assumes that " + call.String() + ", which is not installed, puts path.module into no argument: that path changes with the name of its call.")
+			}
+		}
+	}
 }
 
 // weigh refuses an edit that binds objects to keys, since a gap may hide other keys. For any other edit, the gaps are caveats.
