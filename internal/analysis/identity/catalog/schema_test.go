@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -128,32 +131,60 @@ func attributeAt(block *tfjson.SchemaBlock, path string) *tfjson.SchemaAttribute
 	return nil
 }
 
-// readSchemas asks each provider of the catalogue for its schema, which configures none of them.
-func readSchemas(t *testing.T) map[string]*tfjson.SchemaBlock {
+// providers are the schemas and the versions of the installed providers, by their source.
+type providers struct {
+	Schemas  map[string]*tfjson.ProviderSchema `json:"provider_schemas"`
+	Versions map[string]string                 `json:"provider_selections"`
+}
+
+// Reading the schemas is slow, so the tests share them.
+var (
+	providersLock sync.Mutex
+	providersRead *providers
+)
+
+var pinnedProvider = regexp.MustCompile(`terraform-provider-(\w+)=`)
+
+// readProviders asks each provider that install-tools.sh names for its schema, which configures none of them.
+func readProviders(t *testing.T) *providers {
 	t.Helper()
-	required := map[string]string{}
-	for _, facts := range builtinTypes() {
-		if name := facts.Provider; required[name] == "" {
-			namespace := filepath.Base(filepath.Dir(testtool.NeedProvider(t, name)))
-			required[name] = fmt.Sprintf("%s = { source = \"%s/%s\" }\n", name, namespace, name)
-		}
+	providersLock.Lock()
+	defer providersLock.Unlock()
+	if providersRead != nil {
+		return providersRead
 	}
-	dir := t.TempDir()
-	testtool.WriteFiles(t, dir, map[string]string{
-		"main.tf": "terraform {\nrequired_providers {\n" + strings.Join(slices.Collect(maps.Values(required)), "") + "}\n}\n",
-	})
-	terraform := testtool.Terraform(t, dir)
-	terraform.Init()
-	out, err := terraform.Run("providers", "schema", "-json")
+	script, err := os.ReadFile("../../../../scripts/install-tools.sh")
 	if err != nil {
 		t.Fatal(err)
 	}
-	var providers tfjson.ProviderSchemas
-	if err := json.Unmarshal([]byte(out), &providers); err != nil {
-		t.Fatal(err)
+	var required strings.Builder
+	for _, match := range pinnedProvider.FindAllStringSubmatch(string(script), -1) {
+		namespace := filepath.Base(filepath.Dir(testtool.NeedProvider(t, match[1])))
+		fmt.Fprintf(&required, "%[1]s = { source = \"%[2]s/%[1]s\" }\n", match[1], namespace)
 	}
+	dir := t.TempDir()
+	testtool.WriteFiles(t, dir, map[string]string{"main.tf": "terraform {\nrequired_providers {\n" + required.String() + "}\n}\n"})
+	terraform := testtool.Terraform(t, dir)
+	terraform.Init()
+	var read providers
+	for _, command := range []string{"providers schema -json", "version -json"} {
+		out, err := terraform.Run(strings.Fields(command)...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := json.Unmarshal([]byte(out), &read); err != nil {
+			t.Fatal(err)
+		}
+	}
+	providersRead = &read
+	return providersRead
+}
+
+// readSchemas returns the schemas of resources by their type, and those of data sources by data.TYPE.
+func readSchemas(t *testing.T) map[string]*tfjson.SchemaBlock {
+	t.Helper()
 	blocks := map[string]*tfjson.SchemaBlock{}
-	for _, provider := range providers.Schemas {
+	for _, provider := range readProviders(t).Schemas {
 		for name, schema := range provider.ResourceSchemas {
 			blocks[name] = schema.Block
 		}
