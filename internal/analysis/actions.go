@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -53,13 +54,14 @@ func fixesOf(p *project.Project, finding Finding) (actions []Action, err error) 
 
 func appendFixes(actions []Action, p *project.Project, finding Finding) []Action {
 	if fix := lookUp(finding.Rule).fix; fix != nil {
-		return appendActions(actions, &finding, fix(p, finding))
+		return appendActions(actions, p, &finding, fix(p, finding))
 	}
 	return actions
 }
 
-func appendActions(actions []Action, finding *Finding, offered []refactor.Action) []Action {
+func appendActions(actions []Action, p *project.Project, finding *Finding, offered []refactor.Action) []Action {
 	for _, offer := range offered {
+		offer.Title, offer.Refusal = p.SecretKeys.Conceal(offer.Title), p.SecretKeys.Conceal(offer.Refusal)
 		if !slices.ContainsFunc(actions, func(a Action) bool { return a.Title == offer.Title }) {
 			actions = append(actions, Action{offer.Title, finding, offer.Risk == refactor.Safe && offer.Refusal == "", offer.Refusal, offer})
 		}
@@ -86,7 +88,7 @@ func (s *Snapshot) Actions(ctx context.Context, at source.Range) (actions []Acti
 		actions = appendFixes(actions, p, finding)
 	}
 	for i := 0; block != nil && i < len(offers); i++ {
-		actions = appendActions(actions, nil, offers[i](p, module, block))
+		actions = appendActions(actions, p, nil, offers[i](p, module, block))
 	}
 	slices.SortStableFunc(actions, func(a, b Action) int { return a.rank() - b.rank() })
 	return s.appendIgnores(actions, p, module, at, findings), nil
@@ -143,10 +145,16 @@ func (s *Snapshot) edit(ctx context.Context, propose func(*project.Project) (*re
 		return nil, err
 	}
 	proposal, err := propose(p)
-	if err != nil {
+	if err == nil {
+		change, err = refactor.Prove(ctx, p, proposal)
+	}
+	if refusal := (*Refusal)(nil); errors.As(err, &refusal) {
+		return nil, &Refusal{Reason: s.secretKeys.Conceal(err.Error()), ByProof: refusal.ByProof}
+	} else if err != nil {
 		return nil, err
 	}
-	return refactor.Prove(ctx, p, proposal)
+	change.Notes, change.Caveats = s.secretKeys.ConcealAll(change.Notes), s.secretKeys.ConcealAll(change.Caveats)
+	return change, nil
 }
 
 // moduleIn returns the module that a command's --module names.

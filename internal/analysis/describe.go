@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/describe"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -84,3 +85,6 @@ func (s *Snapshot) Baseline(ctx context.Context, path string) (label string, err
 	}
 	return rules.List(labels), nil
 }
+
+// ShowsSecret reports whether a line of source gives a string to a name that sounds secret, and so must not be quoted.
+func ShowsSecret(line string) bool { return term.DisplaySource(line) != line }

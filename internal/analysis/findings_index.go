@@ -89,6 +89,7 @@ func (l *findingsIndex) compare(s *Snapshot, t topic) {
 	if len(exports) > 1 {
 		findings = t.rule.Across(exports)
 		for i := range findings {
+			findings[i] = findings[i].Concealed(&s.secretKeys)
 			findings[i].Rule = t.rule.Name
 		}
 		findings = s.configured(findings)

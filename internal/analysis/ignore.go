@@ -20,7 +20,7 @@ func (s *Snapshot) appendIgnores(actions []Action, p *project.Project, module *c
 				continue
 			}
 			if place.File = at.File; at.Touches(place) {
-				actions = appendActions(actions, &finding, ignore.Fixes(p, module, finding.Rule, place))
+				actions = appendActions(actions, p, &finding, ignore.Fixes(p, module, finding.Rule, place))
 			}
 		}
 	}

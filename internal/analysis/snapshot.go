@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
@@ -33,6 +34,8 @@ type workspace struct {
 	loader      *config.Loader
 	// shown holds the findings that were last published for each path.
 	shown sync.Map
+	// secretKeys holds those of every root, for text that is not about one alone.
+	secretKeys eval.SecretKeys
 }
 
 // Snapshot is one immutable state of a workspace. It is safe for concurrent use.
@@ -124,7 +127,7 @@ func (s *Snapshot) buildProject() (*project.Project, error) {
 
 // provisional returns a project without what the scan finds.
 func (s *Snapshot) provisional() *project.Project {
-	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: s.disk.catalog}
+	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: s.disk.catalog, SecretKeys: &s.secretKeys}
 }
 
 // settled is indexed for what must not go on with default settings in place of the user's: a check or an edit.

@@ -68,7 +68,7 @@ func namePaths(p *project.Project, decl *config.Decl) []string {
 			paths = append(paths, part.Path)
 		}
 	}
-	return slices.DeleteFunc(paths, soundsSecret)
+	return paths
 }
 
 // sample is some instances of a module.
@@ -126,7 +126,7 @@ func (s *sample) name(step address.Step, path string, attr *config.Attr) string 
 			partial = partial || len(group.Instances) > sampledInstances
 			for _, instance := range group.Instances[:min(len(group.Instances), sampledInstances)] {
 				value := instance.Arg(path).Assume(instance.Guard)
-				text := Style{width: hintWidth}.show(value)
+				text := scope.Deployment.SecretKeys.Conceal(value.Display(hintWidth))
 				switch {
 				case !tells(value) || value.String() == attr.ExprRange().Text():
 					partial = true

@@ -37,10 +37,7 @@ func (s Style) lines(d *eval.Deployment, subject Subject) []string {
 	return append(lines, capped(instances, s.items, t.instance)...)
 }
 
-// show is the one way from a value to text.
-func (s Style) show(value *term.Term) string {
-	return hideEntries(value, soundsSecret).Display(s.width)
-}
+func (s Style) show(value *term.Term) string { return value.Display(s.width) }
 
 // count says how many instances there are, or what that hangs on.
 func (t *tracer) count(found []*eval.Group, instances []*eval.Instance) []string {
@@ -94,9 +91,6 @@ func (t *tracer) identity(instance *eval.Instance, claim *identity.Claim, why st
 		if text, isText := value.AsString(); value.IsNull() || (isText && text == "") {
 			continue
 		}
-		if soundsSecret(part.Name) {
-			value = hide(value)
-		}
 		key, sources = append(key, part.Name+" = "+t.show(value)), append(sources, t.part(instance, part)...)
 	}
 	for _, part := range claim.Scope {
@@ -132,9 +126,6 @@ func (s Style) argumentLines(instance *eval.Instance, shown []string) []string {
 		if child := instance.Child(); child != nil && child.Module.Variables[attr.Name] != nil {
 			value = child.Variable(attr.Name)
 		}
-		if soundsSecret(attr.Name) {
-			value = hide(value)
-		}
 		if value.Kind != term.Symbol && !value.IsNull() {
 			lines = append(lines, attr.Name+" = "+s.show(value))
 		}
@@ -158,5 +149,5 @@ func (s Style) outputs(child *eval.Scope) []string {
 // tells reports whether something of a value is known and may be shown.
 func tells(value *term.Term) bool {
 	partly := value.Kind == term.Template && slices.ContainsFunc(value.Args, (*term.Term).Known)
-	return (value.Known() || partly) && !value.IsNull() && !value.Has(term.Sensitive)
+	return (value.Known() || partly) && !value.IsNull() && !value.Has(term.Hidden)
 }

@@ -36,14 +36,13 @@ var (
 	Explain = Style{roots: 2000, sections: 200, items: 200, arguments: 40, width: 400, sources: true}
 )
 
-// deployments yields those of some roots, evaluated so that secrets are marked. It loads a root only when it gets there.
+// deployments yields those of some roots. It loads a root only when it gets there.
 func deployments(ctx context.Context, p *project.Project, roots []*layout.Root) iter.Seq[*eval.Deployment] {
 	return func(yield func(*eval.Deployment) bool) {
 		for _, root := range roots {
 			loaded := eval.Load(p.Tree, p.Loader, p.Catalog, root)
-			options := eval.Options{Conceal: findSecrets(loaded).conceal}
 			for _, spec := range root.Deployments {
-				if ctx.Err() != nil || !yield(loaded.Evaluate(spec, options)) {
+				if ctx.Err() != nil || !yield(loaded.Evaluate(spec, eval.Options{})) {
 					return
 				}
 			}
@@ -71,7 +70,7 @@ func Sections(ctx context.Context, p *project.Project, subject Subject, style St
 	var labels [][]string
 	named := len(roots) > 1
 	for d := range deployments(ctx, p, roots[:min(len(roots), style.roots)]) {
-		lines := style.lines(d, subject)
+		lines := d.SecretKeys.ConcealAll(style.lines(d, subject))
 		at := slices.IndexFunc(sections, func(s Section) bool { return slices.Equal(s.Lines, lines) })
 		if at < 0 {
 			at, sections, labels = len(sections), append(sections, Section{Lines: lines}), append(labels, nil)

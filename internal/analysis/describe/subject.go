@@ -1,5 +1,5 @@
 // Package describe says what is known of rules, resource types, blocks and values, as plain text
-// for explain, hovers and inlay hints. It shows no value that is, or flows into, something sensitive.
+// for explain, hovers and inlay hints.
 package describe
 
 import (

@@ -91,9 +91,6 @@ func (t *tracer) attribute(scope *eval.Scope, step address.Step, site config.Sit
 	name := site.Range().Text()
 	traversal, _ := site.Reference()
 	last := address.NameAt(traversal, len(traversal)-1)
-	if soundsSecret(last) {
-		value = hide(value)
-	}
 	switch {
 	case step.Mode == address.Module && scope.Node.Child(step.Name) == nil:
 		return []string{name + " is not known: the module is not installed"}

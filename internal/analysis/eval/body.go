@@ -22,7 +22,9 @@ type Body struct {
 	frame frame
 	// repeated is set for the one body that stands for all repetitions of a dynamic block.
 	repeated bool
-	values   map[string]*term.Term
+	// sensitive is what the provider's schema marks within the block.
+	sensitive term.Paths
+	values    map[string]*term.Term
 }
 
 func (b *Body) memo(name string, compute func() *term.Term) *term.Term {
@@ -42,7 +44,7 @@ func (b *Body) Eval(expr hclsyntax.Expression) *term.Term {
 func (b *Body) Arg(path string) *term.Term {
 	name, rest, deeper := strings.Cut(path, ".")
 	if attr := b.Block.Attr(name); attr != nil {
-		value := b.memo(name, func() *term.Term { return b.frame.argument(attr) })
+		value := b.memo(name, func() *term.Term { return b.conceal(name, b.frame.argument(attr)) })
 		if deeper {
 			return enter(value, rest)
 		}
@@ -60,6 +62,18 @@ func (b *Body) Arg(path string) *term.Term {
 		}
 	}
 	return value
+}
+
+// conceal hides an argument that is secret by its name or by the schema. Terraform marks it only for those who refer to it.
+func (b *Body) conceal(name string, value *term.Term) *term.Term {
+	for _, path := range b.sensitive.Below(name) {
+		if path == "" {
+			value = value.Concealed()
+		} else {
+			value = value.ConcealedAt(path[strings.LastIndexByte(path, '.')+1:])
+		}
+	}
+	return value.Named(name)
 }
 
 func enter(value *term.Term, path string) *term.Term {
@@ -103,6 +117,9 @@ func (b *Body) Nested(blockType string) []*Body {
 		default:
 			bodies = append(bodies, &Body{Block: block, Guard: b.Guard, frame: b.frame})
 		}
+	}
+	for _, body := range bodies {
+		body.sensitive = b.sensitive.Below(blockType)
 	}
 	return bodies
 }
@@ -218,5 +235,5 @@ type nestedRef struct {
 }
 
 func (n nestedRef) Attr(name string) *term.Term {
-	return n.body.attribute(name, n.provided, func() *term.Term { return n.whole.Attr(name) })
+	return n.body.attribute(name, n.provided, func() *term.Term { return n.whole.Attr(name) }).SensitiveAt(n.body.sensitive.Below(name))
 }

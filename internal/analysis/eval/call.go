@@ -143,13 +143,11 @@ func (f frame) special(name string, args []*term.Term) *term.Term {
 	case "sensitive":
 		return args[0].Marked(term.Sensitive)
 	case "nonsensitive":
-		// Terraform would print it from here on. We have no need to, unless it is only a yes or a no.
-		if _, isBool := args[0].AsBool(); isBool && !args[0].IsString() {
-			return args[0].Unmarked(term.Sensitive)
-		}
-		return args[0]
-	case "ephemeralasnull", "issensitive":
-		return term.NewCall(name, args...)
+		return args[0].Disclosed()
+	case "issensitive":
+		return term.NewCall(name, args...).Unmarked(term.Hidden)
+	case "ephemeralasnull":
+		return term.NewCall(name, args...).Unmarked(term.Ephemeral)
 	case "templatefile", "templatestring":
 		if len(args) == 2 {
 			return f.template(name, args)
@@ -167,7 +165,7 @@ func (f frame) compute(name string, args []*term.Term) *term.Term {
 	}
 	if cacheable {
 		if result, ok := decoded.Get(call.Hash()); ok {
-			return result.From(origin)
+			return result.ComputedFrom(call, false)
 		}
 	}
 	values := make([]cty.Value, len(args))
@@ -180,7 +178,7 @@ func (f frame) compute(name string, args []*term.Term) *term.Term {
 		return term.LimitError(err.Error())
 	case errors.Is(err, funcs.ErrUnknown) || errors.Is(err, errUnreadable):
 		return nil
-	case err != nil && origin.Marks&term.Sensitive != 0:
+	case err != nil && call.Has(term.Hidden):
 		return term.NewError(name + " fails").From(origin)
 	case err != nil:
 		return term.NewError(name + ": " + err.Error()).From(origin)
@@ -189,7 +187,7 @@ func (f frame) compute(name string, args []*term.Term) *term.Term {
 	if cacheable {
 		decoded.Add(call.Hash(), result)
 	}
-	return result.From(origin)
+	return result.ComputedFrom(call, false)
 }
 
 func (f frame) template(name string, args []*term.Term) *term.Term {

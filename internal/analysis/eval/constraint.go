@@ -98,14 +98,14 @@ func (c Constraint) convertKnown(known *term.Term) *term.Term {
 	remember := c.written != nil && known.Size() <= maxRemembered && known.Kind != term.Scalar
 	if remember {
 		if converted, ok := conversions.Get(key); ok {
-			return converted.From(known.Origin())
+			return converted.ComputedFrom(known, true)
 		}
 	}
 	converted := c.convertValue(known.Value())
 	if remember {
 		conversions.Add(key, converted)
 	}
-	return converted.From(known.Origin())
+	return converted.ComputedFrom(known, true)
 }
 
 func (c Constraint) convertValue(value cty.Value) *term.Term {

@@ -41,8 +41,6 @@ type Options struct {
 	NoDefaults bool
 	// Substitute replaces each unknown value that has one of these hashes.
 	Substitute map[uint64]*term.Term
-	// Conceal may mark the value of a var, local or output as sensitive.
-	Conceal func(module *config.Module, kind, name string, value *term.Term) *term.Term
 	// Decide may settle a condition, by returning term.True or term.False.
 	Decide func(scope *Scope, condition hclsyntax.Expression) *term.Term
 }

@@ -96,7 +96,7 @@ func (f frame) eval(expr hclsyntax.Expression) *term.Term {
 
 func (d *Deployment) substitute(value *term.Term) *term.Term {
 	if replacement := d.options.Substitute[value.Hash()]; replacement != nil {
-		return replacement.From(term.Origin{Marks: value.Origin().Marks & term.Sensitive})
+		return replacement.From(term.Origin{Marks: value.Origin().Marks & (term.Hidden | term.Ephemeral)})
 	}
 	return value
 }
@@ -198,7 +198,7 @@ func (f frame) reference(traversal hcl.Traversal) (value *term.Term, used int) {
 		return f.scope.Group(decl).Value(), used
 	}
 	// Terragrunt may generate it, or its file may not parse.
-	return f.scope.symbol(step.String()).Marked(term.Computed), used
+	return f.scope.symbol(step.String()).Marked(term.Computed | term.Unread), used
 }
 
 func (f frame) builtin(root, name string) *term.Term {

@@ -54,6 +54,9 @@ func (s *Scope) Group(decl *config.Decl) *Group {
 		elements = g.expand(attr)
 	}
 	for _, e := range elements {
+		if e.key.Kind == address.StringKey && e.keyTerm.Has(term.Secret) {
+			s.Deployment.SecretKeys.add(decl.Step, e.key)
+		}
 		if instance := g.newInstance(e); !instance.Guard.Equal(term.False) {
 			g.Instances = append(g.Instances, instance)
 		}
@@ -237,7 +240,7 @@ func (g *Group) valueFor(repeat *term.Term) *term.Term {
 		return term.NewTuple(refs...)
 	}
 	if !repeat.IsSequence() && !repeat.IsMapping() {
-		return term.NewCall(opInstances, repeat, g.ref(address.AnyKey))
+		return term.NewCall(opInstances, repeat, g.ref(address.AnyKey)).SensitiveAt(g.Scope.Deployment.sensitivePaths(g.Decl.Block))
 	}
 	refs := map[string]*term.Term{}
 	for _, e := range forEachElements(repeat) {

@@ -23,6 +23,8 @@ type Instance struct {
 	address address.Address
 	ref     *term.Term
 	child   *Scope
+	// marks is what provided returns, once that is known.
+	marks term.Mark
 }
 
 func (g *Group) newInstance(e element) *Instance {
@@ -31,7 +33,7 @@ func (g *Group) newInstance(e element) *Instance {
 	if e.guard != term.True {
 		guard = term.And(guard, e.guard)
 	}
-	i.Body = Body{Block: g.Decl.Block, Guard: guard, frame: frame{scope: g.Scope, instance: i}}
+	i.Body = Body{Block: g.Decl.Block, Guard: guard, frame: frame{scope: g.Scope, instance: i}, sensitive: g.Scope.Deployment.sensitivePaths(g.Decl.Block)}
 	return i
 }
 
@@ -97,18 +99,23 @@ func (i *Instance) Attr(name string) *term.Term {
 		if child := i.Child(); child != nil {
 			return child.Output(name)
 		}
-		return i.symbol(name).Marked(term.Computed)
+		return i.symbol(name).Marked(term.Computed | term.Unread).Named(name)
 	}
-	provided := term.Computed
-	if i.Decl.Step.Mode == address.Managed {
-		provided |= term.FromResource
+	value := i.providedAttr(name).SensitiveAt(i.sensitive.Below(name))
+	if i.Decl.Step.Mode == address.Ephemeral {
+		return value.Marked(term.Sensitive | term.Ephemeral)
 	}
+	return value
+}
+
+func (i *Instance) providedAttr(name string) *term.Term {
+	provided := i.provided()
 	if original := i.copied(name); strings.Contains(original, ".") {
 		return i.nestedCopy(name, original).Marked(provided)
 	} else if original != "" {
 		return i.Attr(original).Marked(provided)
 	}
-	return i.attribute(name, provided, func() *term.Term { return i.computed(name).Marked(provided).OwnedBy(i) })
+	return i.attribute(name, provided, func() *term.Term { return i.computed(name).Marked(provided).Named(name).OwnedBy(i) })
 }
 
 // nestedCopy returns an attribute that repeats an argument of a nested block, as a namespace's id does metadata.name.
@@ -164,6 +171,6 @@ func (i *Instance) computed(name string) *term.Term {
 		if query.Kind == term.Error {
 			return i.symbol(name)
 		}
-		return term.Labelled(i.Ref().Name+"."+name, query).Unmarked(term.Fallible)
+		return term.Labelled(i.Ref().Name+"."+name, query).Unmarked(term.Fallible | term.Sensitive | term.Ephemeral)
 	})
 }

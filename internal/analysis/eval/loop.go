@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -19,7 +20,7 @@ func (f frame) loop(e *hclsyntax.ForExpr, collection *term.Term) *term.Term {
 	case collection.Kind == term.Scalar:
 		return term.NewError("a for expression needs a collection")
 	case !collection.IsSequence() && !collection.IsMapping():
-		return opaqueLoop(e, collection, []yield{f.iterate(e, f.placeholder("key"), f.placeholder("value"))})
+		return opaqueLoop(e, collection, []yield{f.iterate(e, f.placeholder("key"), f.placeholder("value").ElementOf(collection))})
 	}
 	yields := make([]yield, 0, len(collection.Args))
 	shape, shared := collection.Shape(), term.True
@@ -44,6 +45,10 @@ func (f frame) loop(e *hclsyntax.ForExpr, collection *term.Term) *term.Term {
 // so that loops which differ only in the names of their variables are equal.
 func (f frame) placeholder(role string) *term.Term {
 	return term.NewSymbol(role + strconv.Itoa(f.bindings()))
+}
+
+func isPlaceholder(t *term.Term, role string) bool {
+	return t.Kind == term.Symbol && strings.TrimRight(t.Name, "0123456789") == role
 }
 
 // iterate leaves key and value nil for an element that is filtered out.
@@ -117,7 +122,7 @@ func (f frame) splat(e *hclsyntax.SplatExpr, collection *term.Term) *term.Term {
 	case collection.IsNull():
 		return term.NewTuple().From(collection.Origin())
 	case collection.Kind == term.Symbol || collection.Kind == term.Call:
-		return term.NewCall(term.OpSplat, collection, each(f.placeholder("value")))
+		return term.NewCall(term.OpSplat, collection, each(f.placeholder("value").ElementOf(collection)))
 	case !collection.IsSequence():
 		return term.NewTuple(each(collection))
 	}

@@ -34,6 +34,8 @@ type Config struct {
 	NotInstalled []*config.Decl
 	// Limits are the calls that were not followed.
 	Limits []config.Problem
+	// SecretKeys holds those of the blocks that have been evaluated.
+	SecretKeys *SecretKeys
 
 	sources
 	loader    *config.Loader
@@ -43,6 +45,8 @@ type Config struct {
 	nodes     int
 	// reinstalledAt gives the folder that init will use for each that an edit renames.
 	reinstalledAt map[string]string
+	// secrets is nil until a value is evaluated.
+	secrets *secrets
 }
 
 // Node is a module at one place in the tree of calls. It has no instances and no values.
@@ -67,12 +71,14 @@ func Load(tree *source.Tree, loader *config.Loader, types Types, root *layout.Ro
 }
 
 func newConfig(tree *source.Tree, loader *config.Loader, types Types, root *layout.Root) *Config {
-	return &Config{Root: root, Tree: tree, Types: types, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
+	return &Config{Root: root, Tree: tree, Types: types, SecretKeys: &SecretKeys{}, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
 }
 
 func (c *Config) load() *Config {
 	c.Top = &Node{Module: c.module(c.Dir)}
 	c.loadChildren(c.Top)
+	// A source may have been evaluated before all modules were there.
+	c.secrets = nil
 	return c.withVariants()
 }
 

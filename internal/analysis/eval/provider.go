@@ -39,7 +39,7 @@ func (s *Scope) findProvider(ref string) *Provider {
 			return s.Call.Scope.provider(ref)
 		}
 	}
-	p := &Provider{Scope: s, Ref: ref, Body: Body{Block: block, Guard: term.True, frame: frame{scope: s}}}
+	p := &Provider{Scope: s, Ref: ref, Body: Body{Block: block, Guard: term.True, frame: frame{scope: s}, sensitive: s.Deployment.sensitivePaths(block)}}
 	generated := s.Deployment.Spec.Unit != "" // Terragrunt may write the block
 	if (block == nil && (s.Module.Broken || generated || strings.Contains(ref, "."))) || block.Attr("for_each") != nil {
 		p.opaque = s.symbol("provider " + ref)
@@ -150,7 +150,7 @@ func (p *Provider) account() *term.Term {
 	if account := p.settingsAccount(); account != nil {
 		return account
 	}
-	return term.Labelled("account of "+p.Ref, term.String(p.cloud()), credentials).Unmarked(term.Sensitive | term.Fallible)
+	return term.Labelled("account of "+p.Ref, term.String(p.cloud()), credentials).Unmarked(term.Sensitive | term.Ephemeral | term.Fallible)
 }
 
 // statedAccount returns the account that the configuration names, or nil.
@@ -214,7 +214,7 @@ func (p *Provider) credentials() *term.Term {
 		arguments := map[string]*term.Term{}
 		p.collect("", arguments, notCredentials)
 		if all := term.NewObject(arguments); all.Kind != term.Error {
-			return term.Labelled("credentials", all).Unmarked(term.Sensitive | term.Fallible)
+			return term.Labelled("credentials", all).Unmarked(term.Sensitive | term.Ephemeral | term.Fallible)
 		}
 		return p.Scope.symbol("credentials of " + p.Ref)
 	})

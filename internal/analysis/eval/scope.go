@@ -70,7 +70,7 @@ func (s *Scope) Eval(expr hclsyntax.Expression) *term.Term {
 
 // Body returns a block of the module that has no instances, such as an output, for evaluation.
 func (s *Scope) Body(block *config.Block) *Body {
-	return &Body{Block: block, Guard: s.Guard, frame: frame{scope: s}}
+	return &Body{Block: block, Guard: s.Guard, frame: frame{scope: s}, sensitive: s.Deployment.sensitivePaths(block)}
 }
 
 // Repetitions returns the bodies of a block that may have for_each but has no address: an import.
@@ -106,17 +106,19 @@ func (s *Scope) Output(name string) *term.Term {
 }
 
 func markIfSensitive(block *config.Block, value *term.Term) *term.Term {
-	if block.Attr("sensitive").Is(true) || block.Attr("ephemeral").Is(true) {
+	switch {
+	case block.Attr("ephemeral").Is(true):
+		return value.Marked(term.Sensitive | term.Ephemeral)
+	case block.Attr("sensitive").Is(true):
 		return value.Marked(term.Sensitive)
 	}
 	return value
 }
 
 func (s *Scope) memo(kind, name string, compute func() *term.Term) *term.Term {
-	if conceal := s.Deployment.options.Conceal; conceal != nil {
-		return memoise(s.values, valueName{kind, name}, func() *term.Term { return conceal(s.Module, kind, name, compute()) })
-	}
-	return memoise(s.values, valueName{kind, name}, compute)
+	return memoise(s.values, valueName{kind, name}, func() *term.Term {
+		return s.Deployment.conceal(moduleValue{s.Module, valueName{kind, name}}, compute())
+	})
 }
 
 // memoise computes a value once. Asking for it while it is being computed is a cycle.

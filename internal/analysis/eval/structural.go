@@ -55,7 +55,7 @@ func ofOneArgument(name string, arg *term.Term) *term.Term {
 		for i := range keys {
 			keys[i], _ = arg.Entry(i)
 		}
-		return term.NewTuple(keys...)
+		return term.NewTuple(keys...).Marked(arg.Shape().Marks)
 	case name == "values" && arg.IsMapping():
 		return term.NewTuple(arg.Parts()...).From(arg.Shape())
 	case !arg.IsSequence():

@@ -4,4 +4,6 @@ package eval
 type Types interface {
 	// CopiedFrom returns the argument that the provider copies into an attribute, or "".
 	CopiedFrom(resourceType, attribute string) string
+	// SensitivePaths returns the attributes that the schema of a resource, data, ephemeral or provider block marks sensitive.
+	SensitivePaths(block, resourceType string) []string
 }

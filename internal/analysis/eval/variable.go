@@ -210,7 +210,7 @@ func (s *Scope) rootVariable(name string, block *config.Block, constraint Constr
 		input.Supply, input.Range, input.Value = FromFile, found.attr.Range, constant.argument(found.attr)
 		// Without a declaration, nothing says that the value is not a secret.
 		if block == nil {
-			input.Value = input.Value.Marked(term.Sensitive)
+			input.Value = input.Value.Marked(term.Secret)
 		}
 	case fallback != nil && !found.unsure && !d.options.NoDefaults:
 		bit := term.Origin{Defaults: 1 << (crc32.ChecksumIEEE([]byte(name)) % 64)}

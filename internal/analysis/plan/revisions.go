@@ -41,6 +41,7 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 		old := Old{Revision: revision, Config: current, current: current}
 		if old.Unchanged = revision.Matches(current.Tree, dirs, reads) && old.hasSameInputs(); !old.Unchanged {
 			old.Config = eval.Load(revision.Tree, loader, current.Types, current.Root)
+			old.Config.SecretKeys = current.SecretKeys
 			if _, err := revision.Tree.Dir(current.Dir); len(old.Config.Top.Module.Files) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 				continue
 			}

@@ -47,6 +47,15 @@ type Finding struct {
 	Details []any
 }
 
+// Concealed returns the finding without the secret keys in its addresses.
+func (f Finding) Concealed(keys *eval.SecretKeys) Finding {
+	f.Message, f.Addresses, f.Related = keys.Conceal(f.Message), keys.ConcealAll(f.Addresses), slices.Clone(f.Related)
+	for i, related := range f.Related {
+		f.Related[i].Message = keys.Conceal(related.Message)
+	}
+	return f
+}
+
 // DetailOf returns a finding's first detail of one type.
 func DetailOf[T any](f Finding) (detail T, ok bool) {
 	for _, candidate := range f.Details {

@@ -157,7 +157,7 @@ func (r *badRead) consequence() (Severity, string) {
 		return Error, "The plan sees no file and the apply sees one, so the apply fails." + noDelay
 	case generated.FailsIfDeferred:
 		return Warning, fmt.Sprintf("While %s has a pending change, the archive is not written until the apply, so the plan fails for want of it.%s",
-			generated.Awaits(r.writer.Instance), noDelay)
+			r.writer.Awaits(), noDelay)
 	case generated.ProbablyFails:
 		if r.IsTolerant() {
 			return Warning, "The plan sees no file, so the apply fails if it sees one." + noDelay

@@ -66,6 +66,9 @@ func Run(ctx context.Context, root *project.Root, rules []*Rule) (*Pass, error) 
 		}
 		p.run(rule)
 	}
+	for i, finding := range p.Findings {
+		p.Findings[i] = finding.Concealed(root.SecretKeys)
+	}
 	return p, nil
 }
 

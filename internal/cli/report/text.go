@@ -53,6 +53,9 @@ func (r *Report) quotable(f Finding) bool {
 	if slices.Contains(r.VarFiles, file.Target) || !IsConfiguration(file.Path) || !IsConfiguration(file.Target) {
 		return false
 	}
+	if analysis.ShowsSecret(file.Line(f.Range.Line() - 1).Text()) {
+		return false
+	}
 	// These two can point at any line, such as the default of a sensitive variable.
 	if f.Rule == "syntax" || f.Rule == "limit" {
 		return !strings.Contains(file.Text, "sensitive") && !strings.Contains(file.Text, "ephemeral")

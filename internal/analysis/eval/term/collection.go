@@ -15,6 +15,7 @@ const (
 )
 
 func collection(kind Kind, keys []string, args []*Term) *Term {
+	args = concealEntries(keys, args)
 	if failed := FirstError(args...); failed != nil {
 		return failed
 	}
@@ -97,7 +98,12 @@ func (t *Term) Index(key *Term) *Term {
 	case key.Known() && !t.isOpaque():
 		return t.element(key).From(key.all)
 	}
-	return NewCall(OpIndex, t, key).Marked(Fallible)
+	name, _ := key.AsString()
+	element := NewCall(OpIndex, t, key).Marked(Fallible).Named(name)
+	if t.sensitive != nil {
+		return element.SensitiveAt(t.sensitive.step(name))
+	}
+	return element
 }
 
 func (t *Term) isOpaque() bool { return t.Kind == Symbol || t.Kind == Call }
@@ -118,8 +124,8 @@ func (t *Term) element(key *Term) *Term {
 			return t.Part(i)
 		}
 	}
-	if key.Has(Sensitive) {
-		name = hidden
+	if key.Has(Hidden) {
+		name = HiddenText
 	}
 	return NewError("there is no element " + strconv.Quote(name)).From(t.own)
 }

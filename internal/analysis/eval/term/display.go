@@ -1,6 +1,7 @@
 package term
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,15 +11,18 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
+// HiddenText stands in a message for a value that is Hidden.
+const HiddenText = "(sensitive)"
+
 const (
-	hidden = "(sensitive)"
 	// displayWidth is about as much of a value as a message can carry.
 	displayWidth = 160
 	// operandWidth is as much of a collection as helps to recognise an expression.
 	operandWidth = 40
 )
 
-// String shows the term in HCL's notation, shortened, and with sensitive parts hidden.
+// String shows the term in HCL's notation, shortened, and without its Hidden parts.
+// It is the one way from a value to a message.
 func (t *Term) String() string { return t.Display(displayWidth) }
 
 // Display is String for a given number of bytes.
@@ -29,6 +33,19 @@ func (t *Term) Display(width int) string {
 		return text
 	}
 	return strings.ToValidUTF8(p.out.String()[:width], "") + "…"
+}
+
+// namedString matches a name, and the string or the list that is given to it. The end may be missing from a line.
+var namedString = regexp.MustCompile(`([\w.-]+)("?\s*[=:]\s*)("(?:[^"\\]|\\.)*"?|\[\s*"[^\]]*\]?)`)
+
+// DisplaySource returns source text for a message, without the strings that it gives to names that sound secret.
+func DisplaySource(text string) string {
+	return namedString.ReplaceAllStringFunc(text, func(match string) string {
+		if parts := namedString.FindStringSubmatch(match); SoundsSecret(parts[1]) {
+			return parts[1] + parts[2] + HiddenText
+		}
+		return match
+	})
 }
 
 type printer struct {
@@ -49,8 +66,8 @@ func (p *printer) print(parts ...any) {
 func (p *printer) term(t *Term) {
 	switch {
 	case p.out.Len() > p.width:
-	case t.own.Marks&Sensitive != 0 && t.Kind != Symbol:
-		p.print(hidden)
+	case t.own.Marks&Hidden != 0 && t.Kind != Symbol:
+		p.print(HiddenText)
 	case t.Kind == Scalar:
 		p.scalar(t)
 	case t.IsSequence():
@@ -127,7 +144,7 @@ func (p *printer) call(t *Term) {
 		} else {
 			p.term(subject)
 		}
-		if name, _ := t.Args[1].AsString(); hclsyntax.ValidIdentifier(name) && !t.Args[1].Has(Sensitive) {
+		if name, _ := t.Args[1].AsString(); hclsyntax.ValidIdentifier(name) && !t.Args[1].Has(Hidden) {
 			p.print(".", name)
 		} else {
 			p.print("[", t.Args[1], "]")

@@ -12,6 +12,8 @@ const (
 	OpOr      = "||"
 	OpEqual   = "=="
 	OpGreater = ">"
+	// OpCond is a conditional with too many branches to be a Cond.
+	OpCond = "?:"
 )
 
 func originOf(terms ...*Term) Origin {
@@ -26,9 +28,9 @@ func originOf(terms ...*Term) Origin {
 func If(cond, yes, no *Term) *Term {
 	if chosen, known := cond.AsBool(); known {
 		if chosen {
-			return yes.From(cond.all)
+			return yes.From(cond.all.public())
 		}
-		return no.From(cond.all)
+		return no.From(cond.all.public())
 	}
 	switch {
 	case cond.Kind == Error:
@@ -53,7 +55,7 @@ func If(cond, yes, no *Term) *Term {
 	}
 	switch {
 	case yes.Equal(no):
-		return yes.From(originOf(cond, no))
+		return yes.From(no.all.With(cond.all.public()))
 	case yes.Equal(True) && no.Equal(False):
 		return cond.From(originOf(yes, no))
 	case yes.Equal(False) && no.Equal(True):
@@ -63,7 +65,7 @@ func If(cond, yes, no *Term) *Term {
 	t.branches = max(yes.branches, 1) + max(no.branches, 1)
 	if t.branches > maxBranchCount {
 		// Operations spread over a Cond's branches. Past a few, that costs more than it tells.
-		return build(Call, "?:", t.Args)
+		return build(Call, OpCond, t.Args)
 	}
 	return t
 }
@@ -105,7 +107,8 @@ func junction(op string, decisive bool, terms []*Term) *Term {
 	for _, t := range terms {
 		switch value, known := t.AsBool(); {
 		case known && value == decisive:
-			return Bool(decisive).From(t.all)
+			// Terraform keeps the sensitivity of an operand that makes no difference.
+			return Bool(decisive).From(t.all).Marked(originOf(terms...).Marks & (Sensitive | Ephemeral))
 		case t.IsCall(op):
 			open = append(open, t.Args...)
 		case !known:
@@ -231,9 +234,9 @@ func (t *Term) Assume(guard *Term) *Term {
 	if t.Kind == Cond {
 		switch cond := t.Args[0]; {
 		case Implies(guard, cond) || t.Args[2].Kind == Error:
-			return t.Part(1).Assume(guard).From(cond.all)
+			return t.Part(1).Assume(guard).From(cond.all.public())
 		case Implies(guard, Not(cond)) || t.Args[1].Kind == Error:
-			return t.Part(2).Assume(guard).From(cond.all)
+			return t.Part(2).Assume(guard).From(cond.all.public())
 		}
 	}
 	return t.MapArgs(func(arg *Term) *Term { return arg.Assume(guard) })

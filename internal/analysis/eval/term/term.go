@@ -49,22 +49,39 @@ const (
 
 // Mark is a fact about where a value came from. Marks spread to all that is computed
 // from the value, and play no part in equality.
-type Mark uint8
+type Mark uint16
 
 // The marks.
 const (
-	// Sensitive values are never shown.
+	// Sensitive values are those that Terraform itself treats as sensitive or ephemeral.
 	Sensitive Mark = 1 << iota
+	// Ephemeral values are Sensitive too, and nonsensitive() does not clear them.
+	Ephemeral
+	// Secret values are those that Terraform would print and we do not. The mark changes no result.
+	// It does not spread from a condition to what that decides.
+	Secret
 	// Computed values come from a provider, or from a module that is not installed.
 	Computed
 	// FromResource values come from a managed resource, so a fresh plan does not know them.
 	FromResource
+	// Deferred values come from a data source that a fresh plan cannot read yet.
+	Deferred
+	// Unread values come from a module or block that we cannot see, which may compute anything.
+	Unread
 	// Impure values differ on each evaluation.
 	Impure
 	// Fallible values may turn out to be an error.
 	Fallible
 	// OverLimit is on an error that is ours, not Terraform's.
 	OverLimit
+)
+
+// The questions that several marks answer together.
+const (
+	// Hidden values reach no message, key or edit.
+	Hidden = Sensitive | Secret
+	// UntilApply values may be unknown in a plan on an empty state.
+	UntilApply = FromResource | Deferred | Unread | Impure
 )
 
 // Origin is what a value was computed from.
@@ -78,6 +95,9 @@ type Origin struct {
 func (o Origin) With(other Origin) Origin {
 	return Origin{o.Marks | other.Marks, o.Defaults | other.Defaults}
 }
+
+// public returns the origin without Secret, for a result that tells nothing of the secret itself.
+func (o Origin) public() Origin { return Origin{o.Marks &^ Secret, o.Defaults} }
 
 // Resolver supplies the attributes of a Ref.
 type Resolver interface {
@@ -104,6 +124,8 @@ type Term struct {
 	branches int
 	value    cty.Value // if known; for a collection, only if it came from cty
 	resolver Resolver
+	// sensitive holds the sensitive parts of a Symbol or Call, and is usually nil.
+	sensitive *Paths
 }
 
 var seed = maphash.MakeSeed()
@@ -133,6 +155,9 @@ func (t *Term) Marked(mark Mark) *Term { return t.From(Origin{Marks: mark}) }
 
 // From returns the term with an origin added.
 func (t *Term) From(origin Origin) *Term {
+	if origin.Marks&Secret != 0 && t.tellsNothing() {
+		origin = origin.public()
+	}
 	if t.own.With(origin) == t.own {
 		return t
 	}
@@ -286,7 +311,7 @@ func NewRef(label string, identity *Term, resolver Resolver) *Term {
 // Labelled returns a symbol that is shown as label, and equals another only if their identities do.
 func Labelled(label string, identity ...*Term) *Term {
 	whole := build(Symbol, "", identity)
-	return &Term{Kind: Symbol, Name: label, size: nodeSize, hash: whole.hash, own: whole.all, all: whole.all}
+	return &Term{Kind: Symbol, Name: label, size: nodeSize, hash: whole.hash, own: whole.all.public(), all: whole.all.public()}
 }
 
 // NewCall returns a call that is not computed.
@@ -294,7 +319,11 @@ func NewCall(name string, args ...*Term) *Term {
 	if failed := FirstError(args...); failed != nil {
 		return failed
 	}
-	return build(Call, name, args)
+	call := build(Call, name, args)
+	if len(args) > 0 && name != OpIndex {
+		call.sensitive = args[0].sensitive
+	}
+	return call
 }
 
 // NewError returns the term of an expression that fails. All errors are equal.
@@ -328,9 +357,17 @@ func build(kind Kind, name string, args []*Term) *Term {
 	t.hash = mix(uint64(kind)+8, maphash.String(seed, name))
 	for _, arg := range args {
 		t.hash, t.size = mix(t.hash, arg.hash), t.size+arg.size
-		t.all, t.known = t.all.With(arg.all), t.known && arg.known
+		t.known = t.known && arg.known
 	}
+	t.all = originOfArgs(kind, args)
 	return bounded(t)
+}
+
+func originOfArgs(kind Kind, args []*Term) Origin {
+	if kind == Cond {
+		return args[0].all.public().With(originOf(args[1:]...))
+	}
+	return originOf(args...)
 }
 
 func bounded(t *Term) *Term {

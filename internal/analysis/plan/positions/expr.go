@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
@@ -35,7 +36,7 @@ func (e Expr) Name() string {
 	if _, literal := e.Node.(*hclsyntax.TupleConsExpr); literal || e.Attr.JSON {
 		return "a list"
 	}
-	name := []rune(strings.Join(strings.Fields(e.Range().Text()), " "))
+	name := []rune(strings.Join(strings.Fields(term.DisplaySource(e.Range().Text())), " "))
 	if len(name) > 60 {
 		return string(name[:59]) + "…"
 	}

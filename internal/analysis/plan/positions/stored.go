@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -20,12 +21,17 @@ func stored(c *Count, object plan.Object, field string, now *term.Term) *term.Te
 		if object.Stored == nil || !use.Exact || !whole || name != field || c.Takes(use.Collection) != Element || len(use.Site.Blocks) != 1 {
 			continue
 		}
-		value, ok := object.Stored.Attr(use.Site.Attr.Name)
+		// Older states do not record what the schema marks.
+		argument := use.Site.Attr.Name
+		if term.SoundsSecret(argument) || slices.Contains(catalog.Builtin().SensitivePaths(c.Decl.Type, c.Decl.Step.Type), argument) {
+			continue
+		}
+		value, ok := object.Stored.Attr(argument)
 		text, isText := "", false
 		if ok {
 			text, isText = term.FromValue(value).AsString()
 		}
-		if !isText || now.Has(term.Sensitive) && field == "" {
+		if !isText || now.Has(term.Hidden) && field == "" {
 			continue
 		}
 		if element := spelledAs(now, field, text); element != nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -19,6 +20,8 @@ type Project struct {
 	Tree    *source.Tree
 	Loader  *config.Loader
 	Catalog *catalog.Catalog
+	// SecretKeys gathers those of each root that is loaded.
+	SecretKeys *eval.SecretKeys
 	// Layout, Checkout and Baselines are nil only while the workspace is still being scanned.
 	// Rules may run then; refactorings never do.
 	Layout    *layout.Layout

@@ -44,6 +44,7 @@ type Deployment struct {
 func (p *Project) Load(root *layout.Root) *Root {
 	tree, reads := p.Tree.Recording()
 	r := &Root{Config: eval.Load(tree, p.Loader, p.Catalog, root), Project: p, Catalog: p.Catalog, Reads: reads}
+	r.SecretKeys.Shared = p.SecretKeys
 	for _, spec := range root.Deployments {
 		r.Deployments = append(r.Deployments, &Deployment{Deployment: r.Evaluate(spec, eval.Options{}), Owner: r})
 	}

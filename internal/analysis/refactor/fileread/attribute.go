@@ -2,7 +2,6 @@ package fileread
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func (s *subject) equivalents() (table equivalents, argument string) {
 	if s.writers[0].Step.Type == "archive_file" {
 		table = maps.Clone(ofArchive)
 		if !s.anyWriter(func(w *generated.Writer) bool {
-			return w.Decl.Step.Mode != address.Data || generated.Awaits(w.Instance) != ""
+			return w.Decl.Step.Mode != address.Data || w.Awaits() != ""
 		}) {
 			table["filebase64"] = "filebase64(@.output_path)"
 		}
@@ -88,13 +87,10 @@ func (s *subject) equivalents() (table equivalents, argument string) {
 	return nil, ""
 }
 
-// secretAttribute matches the names that providers usually mark as sensitive, which no file tells us.
-var secretAttribute = regexp.MustCompile(`private_key|password|secret|token|kube_?(admin_)?config`)
-
+// isSecret reports whether a reference to the writer's content is sensitive, or may be by a schema that we lack.
 func isSecret(w *generated.Writer, argument string) bool {
-	content := w.Arg(argument)
-	return w.Decl.Step.Type == "local_sensitive_file" || argument == "sensitive_content" || content.Has(term.Sensitive) ||
-		content.Contains(func(part *term.Term) bool { return part.Owner() != nil && secretAttribute.MatchString(part.Name) })
+	content := w.Attr(argument)
+	return content.Has(term.Sensitive) || content.Contains(func(part *term.Term) bool { return part.Owner() != nil && part.Has(term.Secret) })
 }
 
 // writerReference returns an expression that means the writing instance in every read, or "".

@@ -159,7 +159,7 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 // dataSource names the data source after the file. It is one that is declared already if that has this very body.
 func (s *subject) dataSource(body string) (step address.Step, declared bool) {
 	name := s.writers[0].Step.Name
-	if file := s.reads[0].File; !file.Has(term.Sensitive) {
+	if file := s.reads[0].File; !file.Has(term.Hidden) {
 		ending := strings.Trim(notInName.ReplaceAllString(strings.ToLower(path.Base(file.Suffix())), "_"), "_")
 		if file.Known() || strings.Contains(file.Suffix(), "/") {
 			name = cmp.Or(ending, name)

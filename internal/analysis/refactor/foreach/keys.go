@@ -152,10 +152,13 @@ func (c *conversion) checkKeys(field string) error {
 	if field != "" {
 		what = "the " + field + " in " + what
 	}
+	if term.SoundsSecret(field) {
+		return secretRefusal(what)
+	}
 	for _, s := range c.sites {
 		for _, list := range s.lists {
 			if !list.IsSequence() {
-				if untilApply(list) {
+				if list.Has(term.UntilApply) {
 					return untilApplyRefusal(what)
 				}
 				continue
@@ -179,29 +182,26 @@ func (c *conversion) checkKeys(field string) error {
 
 func checkKey(key *term.Term, what, where string) error {
 	switch {
-	case key.Has(term.Sensitive):
-		return refactor.Refuse("%s is sensitive, and keys are printed in every plan. Key by something that is not secret", what)
+	case key.Has(term.Hidden):
+		return secretRefusal(what)
 	case key.IsNull():
 		return refactor.Refuse("%s has a null in %s, which cannot be a key. Remove it, or give it a value", what, where)
 	case key.Kind == term.Error:
 		return refactor.Refuse("%s is missing from an element in %s", what, where)
 	case key.IsSequence() || key.IsMapping() || key.Kind == term.Ref:
 		return refactor.Refuse("%s holds collections, which cannot be keys. Make each element an object with a name", what)
-	case untilApply(key):
+	case key.Has(term.UntilApply):
 		return untilApplyRefusal(what)
 	}
 	return nil
 }
 
-// untilApply reports whether a plan on an empty state may not know a value. A module that is not installed may compute anything.
-func untilApply(value *term.Term) bool {
-	return value.Has(term.FromResource|term.Impure) || value.Contains(func(t *term.Term) bool {
-		return t.Kind == term.Symbol && t.Has(term.Computed) && strings.HasPrefix(t.Name, "module.") && !strings.Contains(t.Name, ".data.")
-	})
+func secretRefusal(what string) error {
+	return refactor.Refuse("%s is sensitive or looks like a secret, and keys are printed in every plan. Key by something that is not secret", what)
 }
 
 func untilApplyRefusal(what string) error {
-	return refactor.Refuse("%s comes from a resource or a module, so it may be unknown until apply, and for_each over it would fail on a fresh state or a replacement. "+
+	return refactor.Refuse("%s comes from a resource, a data source that waits for one, or a module, so it may be unknown until apply, and for_each over it would fail on a fresh state or a replacement. "+
 		"Use a map whose keys are written out, with these as its values", what)
 }
 
@@ -214,7 +214,7 @@ func (c *conversion) keyOf(element *term.Term) (string, bool) {
 	}
 	key := positions.KeyOf(element, c.keying.field)
 	text, known := key.AsString()
-	return text, known && !key.Has(term.Sensitive)
+	return text, known && !key.Has(term.Hidden)
 }
 
 // keysOf returns the keys of a list, if all are known.

@@ -144,7 +144,7 @@ func (c *conversion) checkList(s *site) error {
 			return refactor.Refuse("the count of %s fails in %s: %s", member.Decl.Step, s.where(), s.scope.Eval(member.Decl.Attr("count").Expr))
 		}
 		for _, guard := range member.Guards {
-			if _, disclosed := guard.Resolve(c.module).Argument("nonsensitive"); !disclosed && s.scope.Eval(guard.Node).Has(term.Sensitive) {
+			if s.scope.Eval(guard.Node).Has(term.Sensitive) {
 				return refactor.Refuse("the condition %s is sensitive, which count allows and for_each does not. Wrap it in nonsensitive() first", guard.Name())
 			}
 		}

@@ -113,5 +113,5 @@ func (w *writer) mustCompute(at address.Address) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(ids, func(id *term.Term) bool { return id.Has(term.Sensitive) || !id.Equal(ids[0]) })
+	return slices.ContainsFunc(ids, func(id *term.Term) bool { return id.Has(term.Hidden) || !id.Equal(ids[0]) })
 }

@@ -96,6 +96,9 @@ func (p printer) print(t *term.Term) string {
 }
 
 func (p printer) spell(t *term.Term) string {
+	if t.Kind != term.Symbol && t.Shape().Marks&term.Secret != 0 {
+		return p.fail("it rests on a value that looks sensitive, which would be written into the file")
+	}
 	switch t.Kind {
 	case term.Scalar:
 		return scalar(t)

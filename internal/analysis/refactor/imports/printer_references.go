@@ -44,7 +44,7 @@ func (p printer) unreachable(t *term.Term) string {
 	switch {
 	case strings.HasPrefix(t.Name, "instances of "):
 		return p.fail("the %s are not known, because a count or for_each fails", t.Name)
-	case t.Has(term.FromResource):
+	case t.Has(term.FromResource | term.Deferred):
 		return p.fail("it rests on %s, which is unknown until apply", t)
 	}
 	return p.fail("it rests on %s, which the root module cannot read", t)

@@ -66,7 +66,7 @@ func listingArguments(p printer, listing *catalog.Listing, instance *eval.Instan
 	for _, argument := range listing.Arguments {
 		value, _ := identity.Speller{}.Fill(instance, argument.Value)
 		text, known := value.AsString()
-		if !known || value.Has(term.Sensitive) || (!alone && len(argument.Value.Args()) > 0) {
+		if !known || value.Has(term.Hidden) || (!alone && len(argument.Value.Args()) > 0) {
 			continue
 		}
 		if strings.HasSuffix(argument.Name, "_regex") {

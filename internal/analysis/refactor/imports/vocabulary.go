@@ -50,9 +50,9 @@ func newVocabulary(d *eval.Deployment, data *dataSources) *vocabulary {
 // inlineWidth is the longest collection that is better written out than named.
 const inlineWidth = 40
 
-// nameTables names a long collection and those within it, so that a lookup does not copy all its values.
+// nameTables names a collection that is long or holds a secret, and those within it, so that a lookup does not copy all its values.
 func (v *vocabulary) nameTables(value *term.Term, name string) {
-	if (!value.IsMapping() && !value.IsSequence()) || len(value.Display(inlineWidth+1)) <= inlineWidth || value.Shape().Marks&term.Sensitive != 0 {
+	if (!value.IsMapping() && !value.IsSequence()) || (len(value.Display(inlineWidth+1)) <= inlineWidth && !value.Has(term.Secret)) || value.Shape().Marks&term.Hidden != 0 {
 		return
 	}
 	if other := v.names[value.Hash()]; !value.Has(term.Sensitive) && (other == "" || len(name) < len(other)) {

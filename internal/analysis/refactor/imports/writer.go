@@ -222,7 +222,7 @@ func (w *writer) distinction(others []*project.Deployment) *term.Term {
 	here := w.Deployments[0]
 	for _, name := range slices.Sorted(maps.Keys(w.Top.Module.Variables)) {
 		value := here.Scope.Variable(name)
-		if value.IsString() && !value.Has(term.Sensitive) &&
+		if value.IsString() && !value.Has(term.Hidden) &&
 			!slices.ContainsFunc(others, func(d *project.Deployment) bool { return !term.Differ(d.Scope.Variable(name), value) }) {
 			return term.Equals(term.NewSymbol("var."+name), value)
 		}

@@ -96,14 +96,14 @@ func (r *Read) outcomeBeforeWrite(w *Writer, exists, known bool) Outcome {
 }
 
 // waits reports whether the first plan skips the call, for want of its path or of a condition around it.
-func (r *Read) waits() bool { return isLate(r.given) || r.hasLateCondition() }
+func (r *Read) waits() bool { return r.given.Has(term.UntilApply) || r.hasLateCondition() }
 
 func (r *Read) hasLateCondition() bool {
 	outer := r.Scope.Guard
 	if r.Instance != nil {
 		outer = r.Instance.Guard
 	}
-	return slices.ContainsFunc(r.Body.Guard.Conjuncts(), func(cond *term.Term) bool { return isLate(cond) && !term.Implies(outer, cond) })
+	return slices.ContainsFunc(r.Body.Guard.Conjuncts(), func(cond *term.Term) bool { return cond.Has(term.UntilApply) && !term.Implies(outer, cond) })
 }
 
 // outcomeAtApply judges a call that the first plan does not run.
@@ -115,11 +115,11 @@ func (r *Read) outcomeAtApply(w *Writer, exists bool) Outcome {
 		return Works
 	case exists && r.RunsAtApply() && r.runsInValidate(r.Scope.Module) && (w.Sometimes || r.follows(w)):
 		return WorksHere
-	case w.Decl.Step.Mode == address.Data && Awaits(w.Instance) == "", exists && w.Sometimes:
+	case w.Decl.Step.Mode == address.Data && w.Awaits() == "", exists && w.Sometimes:
 		return Works
 	case !r.follows(w):
 		return Races
-	case exists && !r.RunsAtApply() && !isLate(r.given) && r.Function != Exists && !r.Scope.Deployment.Root.OpenTofu:
+	case exists && !r.RunsAtApply() && !r.given.Has(term.UntilApply) && r.Function != Exists && !r.Scope.Deployment.Root.OpenTofu:
 		// Terraform evaluates both results of an unknown condition, and remembers what it read.
 		return Inconsistent
 	}
@@ -133,9 +133,9 @@ func (r *Read) outcomeOfArchive(w *Writer, exists bool) Outcome {
 		return FailsOrStale
 	case !r.follows(w):
 		return Races
-	case Awaits(w.Instance) != "" && exists:
+	case w.Awaits() != "" && exists:
 		return Inconsistent
-	case Awaits(w.Instance) != "":
+	case w.Awaits() != "":
 		return FailsIfDeferred
 	case !validated:
 		return Works
