@@ -12,6 +12,7 @@ import (
 // under the addresses that movedTo gives their calls. Their code is still read where it lies today.
 func (c *Config) Reinstalled(tree *source.Tree, movedTo func(address.Address) address.Address) *Config {
 	next := newConfig(tree, c.loader, c.Types, c.Root)
+	next.SecretKeys = c.SecretKeys
 	next.installed, next.reinstalledAt = map[string]installation{}, map[string]string{}
 	for node := range c.Top.All() {
 		old, installed := c.installations()[installationKey(node.Path)]

@@ -129,10 +129,10 @@ func (o Object) Differences(instance *eval.Instance) []Cause {
 	return sorted(causes)
 }
 
-// StoredValue returns what a state holds for an argument, in the form of AsStored, or nil.
+// StoredValue returns what a state holds for an argument, in the form of AsStored, or nil. It is never shown.
 func (o Object) StoredValue(path string) *term.Term {
 	if attribute, ok := o.Stored.Attr(attributePath.Replace(path)); ok {
-		return AsStored(term.FromValue(attribute))
+		return AsStored(term.FromValue(attribute)).Concealed()
 	}
 	return nil
 }

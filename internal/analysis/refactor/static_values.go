@@ -2,12 +2,13 @@ package refactor
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
@@ -43,7 +44,7 @@ func checkRepetition(before, after *eval.Deployment) error {
 		// A renamed block has the problem that is gone from its old address.
 		renamed := slices.IndexFunc(remaining, func(o badRepetition) bool { return o.problem == bad.problem && o.argument == bad.argument })
 		if renamed < 0 {
-			return Refuse("in %s, the %s of %s %s", after.Label(), bad.argument, bad.block, bad.problem)
+			return &Refusal{Reason: fmt.Sprintf("in %s, the %s of %s %s", after.Label(), bad.argument, bad.block, bad.problem), ByProof: true}
 		}
 		remaining = slices.Delete(remaining, renamed, renamed+1)
 	}
@@ -81,7 +82,7 @@ func badRepetitions(d *eval.Deployment) []badRepetition {
 			}
 		}
 		for _, block := range scope.Module.Imports {
-			look(scope, block, "the import to "+module.Join(project.ImportTarget(block, nil)...).Static().String(), false)
+			look(scope, block, "the import to "+module.Join(plan.ImportTarget(block, nil)...).Static().String(), false)
 		}
 	}
 	return found
