@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -98,9 +99,17 @@ func (s *sandbox) statePath(root string) string {
 	return filepath.Join(s.deploy, root, "terraform.tfstate")
 }
 
-// keepState copies the state of a root into the workspace, where the product sees it.
+// keepState copies the states of a root to where the product sees them: those of named workspaces, and the default one.
 func (s *sandbox) keepState(root string) {
-	state, err := os.ReadFile(s.statePath(root))
+	dir := os.DirFS(filepath.Join(s.deploy, root))
+	names, err := fs.Glob(dir, "terraform.tfstate.d/*/terraform.tfstate")
 	must(s.t, err)
-	s.write(map[string]string{root + "/terraform.tfstate": string(state)})
+	if _, err := os.Stat(s.statePath(root)); err == nil || len(names) == 0 {
+		names = append(names, "terraform.tfstate")
+	}
+	for _, name := range names {
+		state, err := fs.ReadFile(dir, name)
+		must(s.t, err)
+		s.write(map[string]string{root + "/" + name: string(state)})
+	}
 }

@@ -82,8 +82,8 @@ func unquote(piece string) string {
 	return piece
 }
 
-// play runs a script. Files named @LAYER/PATH wait for `use LAYER`.
-func play(t *testing.T, engine engine, steps []step, files map[string]string) {
+// newPlayer writes the files of a case. Those named @LAYER/PATH wait for `use LAYER`.
+func newPlayer(t *testing.T, engine engine, files map[string]string) *player {
 	p := &player{sandbox: newSandbox(t, engine), layers: map[string]map[string]string{}}
 	for name, text := range files {
 		if layer, path, _ := strings.Cut(name, "/"); strings.HasPrefix(layer, "@") {
@@ -95,6 +95,12 @@ func play(t *testing.T, engine engine, steps []step, files map[string]string) {
 			p.write(map[string]string{name: text})
 		}
 	}
+	return p
+}
+
+// play runs a script.
+func play(t *testing.T, engine engine, steps []step, files map[string]string) {
+	p := newPlayer(t, engine, files)
 	var current step
 	defer func() {
 		if t.Failed() {

@@ -1,0 +1,168 @@
+package e2e
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/testtool"
+)
+
+var (
+	firstSeed    = flag.Uint64("seed", 1, "the seed of the first history")
+	historyCount = flag.Uint64("histories", 48, "how many histories TestHistories plays")
+)
+
+// TestHistories applies random workspaces, edits them by hand and then with the product, and has real plans judge the product.
+func TestHistories(t *testing.T) {
+	t.Parallel()
+	engine := terraform
+	if *onlyTofu {
+		engine = tofu
+	}
+	testtool.Need(t, string(engine))
+	totals := &tally{counts: map[string]int{}}
+	t.Cleanup(func() { totals.report(t) })
+	for seed := *firstSeed; seed < *firstSeed+*historyCount; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			h := newHistory(seed)
+			run := historyRun{player: newPlayer(t, engine, h.files), history: h, tally: totals}
+			defer func() {
+				if totals.add(played); t.Failed() {
+					totals.add(failed)
+					t.Logf("replay: go test ./internal/e2e -run TestHistories -seed %d -histories 1 -tofu=%t\n%s", seed, *onlyTofu, h)
+				}
+			}()
+			run.judge()
+		})
+	}
+}
+
+// historyRun plays one history.
+type historyRun struct {
+	*player
+	history history
+	tally   *tally
+}
+
+func (r historyRun) judge() {
+	// Most of a run goes into starting the engine, which these settings shorten by a third.
+	r.env["GOGC"], r.env["GOMAXPROCS"] = "400", "1"
+	r.play(r.history.script)
+	before := map[deployment]*realPlan{}
+	for _, d := range r.history.deployments {
+		if before[d] = new(realPlan); r.history.edited {
+			var err error
+			if before[d], err = r.realPlan(d); err != nil {
+				r.tally.add("deployments whose plan failed before the edit")
+				r.t.Logf("before the edit, in %s: %v", d, err)
+			}
+		}
+	}
+	sources := r.sources()
+	if !r.editWithProduct() {
+		return
+	}
+	after := map[deployment]*realPlan{}
+	var faults []string
+	for _, d := range r.history.deployments {
+		var err error
+		if after[d], err = r.realPlan(d); err == nil {
+			for _, fault := range r.history.faults(before[d], after[d]) {
+				faults = append(faults, fmt.Sprintf("in %s, %s", d, fault))
+			}
+		} else if before[d] != nil {
+			faults = append(faults, fmt.Sprintf("in %s, the plan now fails: %v", d, err))
+		}
+	}
+	if len(faults) > 0 {
+		r.tally.add(wrongEdits)
+		r.t.Errorf("wrong edit:\n%s", strings.Join(faults, "\n"))
+		r.logChanges(sources)
+	}
+}
+
+func (r historyRun) play(lines []string) {
+	steps, err := parseScript(strings.Join(lines, "\n"))
+	must(r.t, err)
+	for _, step := range steps {
+		verbs[step.verb].do(r.player, step.args)
+	}
+}
+
+func (r historyRun) realPlan(d deployment) (*realPlan, error) {
+	var flags []string
+	if d.environment != "" {
+		flags = []string{"-var-file=" + varFile(d.environment)}
+	}
+	r.env["TF_WORKSPACE"] = d.environment
+	defer delete(r.env, "TF_WORKSPACE")
+	plan, err := r.plan(d.root, flags...)
+	if err != nil {
+		return nil, err
+	}
+	return readPlan(plan.JSON), nil
+}
+
+// editWithProduct runs the history's command, and reports whether that changed a file.
+func (r historyRun) editWithProduct() bool {
+	sources, command := r.sources(), r.history.command
+	got := r.attempt(command...)
+	r.t.Logf("tfls-ext %s:\n%s", strings.Join(command, " "), got.stderr)
+	changed := !maps.Equal(sources, r.sources())
+	var refusals []*analysis.Refusal
+	if got.status != 0 || command[0] == "fix" {
+		refusals = r.refusals()
+	}
+	for _, refusal := range refusals {
+		r.tally.addRefusal(command[0], refusal)
+	}
+	switch {
+	case changed:
+		r.tally.add(edited)
+	case got.status != 0 || len(refusals) > 0:
+		r.tally.add(refused)
+	default:
+		r.tally.add(nothingToDo)
+	}
+	return changed
+}
+
+// refusals asks in this process why the command, or each fix that it left, was refused. The executable prints only the text.
+func (r historyRun) refusals() (refusals []*analysis.Refusal) {
+	ctx, command, s := r.t.Context(), r.history.command, r.snapshot("")
+	add := func(_ *analysis.Change, err error) {
+		if refusal := new(*analysis.Refusal); errors.As(err, refusal) {
+			refusals = append(refusals, *refusal)
+		} else {
+			must(r.t, err)
+		}
+	}
+	switch command[0] {
+	case "move":
+		add(s.Move(ctx, r.path(command[2]), command[3:4], command[4]))
+	case "for-each":
+		add(s.ForEach(ctx, r.path(command[2]), command[3], analysis.ForEachOptions{}))
+	default:
+		report, err := s.Check(ctx, nil)
+		must(r.t, err)
+		for _, finding := range report.Findings {
+			if fixes := s.Fixes(ctx, finding); len(fixes) > 0 && (fixes[0].Safe || fixes[0].Refusal != "" || slices.Contains(command, "--unsafe")) {
+				add(s.Resolve(ctx, fixes[0]))
+			}
+		}
+	}
+	return refusals
+}
+
+func (r historyRun) snapshot(base string) *analysis.Snapshot {
+	s, err := analysis.Open(r.t.Context(), analysis.Options{Dir: r.work, Base: base})
+	must(r.t, err)
+	return s
+}
