@@ -45,6 +45,7 @@ var verbs = map[string]verb{
 	"rename":   {3, 3, (*player).rename},
 
 	"only":       {1, 1, func(*player, []string) {}}, // enginesFor has read it
+	"no-plan":    {1, 1, func(*player, []string) {}}, // TestEditsArePlanned reads it
 	"aws":        {0, 0, func(p *player, _ []string) { p.startAWS() }},
 	"apply":      {0, many, func(p *player, args []string) { must(p.t, p.deployWith("apply", args)) }},
 	"plan":       {0, many, (*player).planCounts},
