@@ -3,7 +3,6 @@ package analysis_test
 import (
 	"errors"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -14,6 +13,7 @@ import (
 )
 
 // FuzzEdits follows any text to its findings, hovers and edits. Nothing may panic, and an edit is refused or parses.
+// A refusal by the proof fails too: the refactoring should have written something right, or have refused by itself.
 func FuzzEdits(f *testing.F) {
 	cases, _ := filepath.Glob("../../testdata/cases/*/*.txtar")
 	for _, path := range cases {
@@ -64,7 +64,7 @@ func FuzzEdits(f *testing.F) {
 func wantSound(t *testing.T, title string, change *analysis.Change, err error) {
 	t.Helper()
 	if refusal := new(*analysis.Refusal); errors.As(err, refusal) {
-		if strings.Contains(err.Error(), "would not parse") {
+		if (*refusal).ByProof {
 			t.Fatalf("%s: %v", title, err)
 		}
 		return

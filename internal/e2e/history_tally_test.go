@@ -22,6 +22,13 @@ const (
 	wrongEdits  = "histories with a wrong edit"
 )
 
+// What is counted once for a change or a refusal.
+const (
+	predicted        = "plan.Of: certain changes"
+	wrongPredictions = "plan.Of: certain changes that the real plan lacks"
+	refusedByProof   = "refusals by the proof"
+)
+
 // tally counts what happened in all histories.
 type tally struct {
 	mu     sync.Mutex
@@ -39,13 +46,16 @@ var particulars = regexp.MustCompile(`(\S*([\d"\[/]|\w\.\w)\S*\s*)+`)
 
 func (t *tally) addRefusal(command string, refusal *analysis.Refusal) {
 	words := strings.Fields(particulars.ReplaceAllString(refusal.Reason, "_ "))
-	t.add("refusals")
+	if t.add("refusals"); refusal.ByProof {
+		t.add(refusedByProof)
+		command += ", by the proof"
+	}
 	t.add(fmt.Sprintf("refusals of %s: %s", command, strings.Join(words[:min(len(words), 12)], " ")))
 }
 
 // report prints the counts. A product that edits nothing is never wrong, so it also fails a run with too few edits.
 func (t *tally) report(test *testing.T) {
-	for _, what := range []string{edited, refused, failed, wrongEdits} {
+	for _, what := range []string{edited, refused, failed, wrongEdits, wrongPredictions, refusedByProof} {
 		t.counts[what] += 0
 	}
 	var lines []string

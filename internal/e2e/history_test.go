@@ -65,6 +65,7 @@ func (r historyRun) judge() {
 			}
 		}
 	}
+	r.judgePredictions("before the edit", before)
 	sources := r.sources()
 	if !r.editWithProduct() {
 		return
@@ -81,6 +82,7 @@ func (r historyRun) judge() {
 			faults = append(faults, fmt.Sprintf("in %s, the plan now fails: %v", d, err))
 		}
 	}
+	r.judgePredictions("after the edit", after)
 	if len(faults) > 0 {
 		r.tally.add(wrongEdits)
 		r.t.Errorf("wrong edit:\n%s", strings.Join(faults, "\n"))
