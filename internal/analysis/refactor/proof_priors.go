@@ -38,7 +38,8 @@ func (c *comparison) checkPriors() error {
 	for _, prior := range priors {
 		was, is := plan.Of(c.before, prior), plan.Of(c.after, prior)
 		err := c.checkPlans(was, is)
-		if err == nil && !c.after.OpenTofu {
+		// The dialects differ only in the moves of module calls.
+		if err == nil && !c.after.OpenTofu && len(c.after.Modules)+len(c.after.NotInstalled) > 1 {
 			err = c.checkPlans(was.With(was.Moves.Statements, true), is.With(is.Moves.Statements, true))
 		}
 		if refusal, refused := errors.AsType[*Refusal](err); refused && len(priors) > 1 {
@@ -52,7 +53,7 @@ func (c *comparison) checkPriors() error {
 }
 
 func (c *comparison) checkPlans(was, is *plan.Plan) error {
-	earlier, held := map[string]*plan.Placement{}, is.Held()
+	earlier, held, written := map[string]*plan.Placement{}, is.Held(), c.plan.Held()
 	for _, placement := range was.Placements() {
 		earlier[placement.Address.String()] = placement
 	}
@@ -62,7 +63,11 @@ func (c *comparison) checkPlans(was, is *plan.Plan) error {
 		if before == nil {
 			continue
 		}
-		if harm := cmp.Or(c.loss(before, placement), c.detour(before, placement), c.rival(before, placement, held)); harm != "" {
+		harm := cmp.Or(c.loss(before, placement), c.detour(before, placement), c.rival(before, placement, held))
+		if harm == "" && c.announced.rekeys(c.before.Config, before.At) {
+			harm = thirdValue(placement, written[placement.At.String()])
+		}
+		if harm != "" {
 			return c.refuse("the object that %s has at %s %s", is.Prior.Label, placement.Address, harm)
 		}
 	}
@@ -140,4 +145,20 @@ func (c *comparison) rival(was, is *plan.Placement, held map[string]*plan.Placem
 		return ""
 	}
 	return fmt.Sprintf("would go to %s, while %s claims it", is.At, rivals[0].Address())
+}
+
+// thirdValue says how an object that gets a key would have an argument that is neither as applied nor as the files had it, or returns "".
+// A conversion may put a number back as it was applied, and that is all that it may change.
+func thirdValue(applied, written *plan.Placement) string {
+	if written == nil || applied.Holder == nil || len(applied.Holder.Address()) != len(applied.At) {
+		return ""
+	}
+	for _, rewritten := range written.Differences(applied.Holder) {
+		for _, cause := range applied.Differences(applied.Holder) {
+			if cause.Argument == rewritten.Argument && (cause.Verdict == plan.Different || applied.Stored == nil) {
+				return fmt.Sprintf("would get the %s %s, which is neither as applied nor as written", cause.Argument, cause.After)
+			}
+		}
+	}
+	return ""
 }

@@ -134,6 +134,12 @@ func TestProofRefusesHarmToABaseline(t *testing.T) {
 			committed: resource("a", "count = 3", `input = ["w", "x", "y"][count.index]`), before: counted, edits: keyed,
 			appended: moved(a+"[1]", a+`["x"]`) + moved(a+"[2]", a+`["y"]`), announced: announceKeys("x", "y"),
 		},
+		`input "2", which is neither as applied nor as written`: {
+			committed: resource("a", "count = 3", `input = "${count.index}x"`, `triggers_replace = ["w", "x", "y"][count.index]`),
+			before:    resource("a", "count = 2", `input = "${count.index}x"`, `triggers_replace = ["x", "y"][count.index]`),
+			edits:     append([]string{`"${count.index}x"`, `"2"`}, keyed...), rewritten: `"${count.index}x"`,
+			appended: moved(a+"[1]", a+`["x"]`) + moved(a+"[2]", a+`["y"]`), announced: append(announceKeys("x", "y"), announce(plan.Destroy, a+"[0]")...),
+		},
 		`would end up at terraform_data.b, not at terraform_data.a`: {committed: plain, before: resource("b"), appended: moved(a, b)},
 		`since another object holds terraform_data.b`: {
 			committed: plain + resource("b"), before: resource("b"), appended: moved(a, b), announced: announceMove(a, b),

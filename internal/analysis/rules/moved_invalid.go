@@ -27,7 +27,7 @@ together, those of parent and child modules too, as a plan does.
 | Both ends are the same | fails | delete the block |
 | An address that is computed or quoted | fails | a chain for a conditional ` + "`from`" + `; remove the quotes |
 | A resource and a module as the two ends; a missing or unknown argument; an override file | fails | |
-| A key of the wrong kind, such as ` + "`[80]` for `[\"80\"]`" + ` | destroys the object | change the key |
+| A key of the wrong kind, such as ` + "`[80]` for `[\"80\"]`" + ` | destroys the object | change the key, or name the block that claims the object |
 | A module key that is missing or needless | destroys the object | name each module instance, or drop the key |
 
 A destination that has since been deleted is harmless history, and so is a key that a later block moves on.`,

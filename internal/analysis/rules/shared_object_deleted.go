@@ -19,7 +19,10 @@ The rule reports an object of [the baseline](../moves.md) that has lost its addr
 object at another address that stays.
 
 The fix is a ` + "`removed`" + ` block with ` + "`destroy = false`" + `, which makes Terraform forget the address and keep the object.
-That block takes no instance key, so a single instance is first moved to a name of its own.`,
+That block takes no instance key, so a single instance is first moved to a name of its own.
+
+A ` + "`removed`" + ` block without ` + "`destroy = false`" + ` deletes the object too, unless the root is OpenTofu's and the block has no
+` + "`lifecycle`" + `. The fix that sets it needs ` + "`--unsafe`" + `, since the deletion may be meant.`,
 	Before: `resource "aws_sns_topic" "events" {
   name = "events"
 }
