@@ -124,13 +124,15 @@ func setOf(collection *term.Term) *term.Term {
 
 func elementAt(list, position *term.Term) *term.Term {
 	i, known := position.AsInt()
-	if !known || i < 0 || (list.Kind != term.Tuple && list.Kind != term.List) {
+	if !known || (list.Kind != term.Tuple && list.Kind != term.List) {
 		return nil
 	}
 	if len(list.Args) == 0 {
 		return term.NewError("element: the list is empty")
 	}
-	return list.Part(i % len(list.Args)).From(position.Origin())
+	// A negative position counts from the end.
+	n := len(list.Args)
+	return list.Part((i%n + n) % n).From(position.Origin())
 }
 
 func lookup(args []*term.Term) *term.Term {

@@ -2,7 +2,6 @@ package refactor
 
 import (
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +20,8 @@ type Draft struct {
 	tree     *source.Tree
 	edits    []source.Edit
 	appended map[string]*appendix
+	// loader loads a module in the other dialect.
+	loader config.Loader
 }
 
 type appendix struct {
@@ -104,33 +105,12 @@ func (d *Draft) AddRemoved(module *config.Module, from address.Address) {
 
 // AddHistory adds a moved or removed block where the module keeps them, else to moved.tf.
 func (d *Draft) AddHistory(module *config.Module, text string) {
-	d.Append(module, home(module, slices.Concat(module.Moved, module.Removed), "moved.tf"), text)
+	d.Append(module, d.home(module, slices.Concat(module.Moved, module.Removed), "moved", text), text)
 }
 
 // AddImport adds an import block, or a block that serves one, where the root keeps them, else to imports.tf.
 func (d *Draft) AddImport(module *config.Module, text string) {
-	d.Append(module, home(module, module.Imports, "imports.tf"), text)
-}
-
-// home returns the file that holds most of these blocks and that we can write.
-func home(module *config.Module, blocks []*config.Block, fallback string) string {
-	best, counts := "", map[string]int{}
-	for _, block := range blocks {
-		if file := block.Range.File; !block.JSON && !config.IsOverride(file.Path) && file.Path == file.Target {
-			if counts[file.Path]++; counts[file.Path] > counts[best] {
-				best = file.Path
-			}
-		}
-	}
-	if best != "" {
-		return best
-	}
-	// A .tofu file hides the .tf file of the same name.
-	path := filepath.Join(module.Dir, fallback)
-	if twin := strings.TrimSuffix(path, ".tf") + ".tofu"; slices.ContainsFunc(module.Files, func(f *config.File) bool { return f.Source.Path == twin }) {
-		return twin
-	}
-	return path
+	d.Append(module, d.home(module, module.Imports, "imports", text), text)
 }
 
 // Append adds a top-level block to the end of one of a module's files, which need not exist. A repeat is dropped.

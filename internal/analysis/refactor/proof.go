@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -76,12 +77,21 @@ func (pr *proof) addCaveat(caveat string) {
 
 func (pr *proof) checkRoot(ctx context.Context, root *layout.Root) error {
 	before := pr.before.Load(root)
-	if err := checkModules(before, pr.after.Load(root)); err != nil {
+	pr.noteRenamedInstallations(before.Config, pr.announced.moves(before.Config).Follow)
+	own, other := pr.editOf(before.Config), otherDialect(before)
+	if err := pr.checkStatic(own, other); err != nil {
 		return err
 	}
-	movedTo := pr.announced.moves(before.Config).Follow
-	pr.noteRenamedInstallations(before.Config, movedTo)
-	after := before.Reinstalled(pr.after.Tree, movedTo)
+	if err := pr.checkDeployments(ctx, before, own.after); err != nil || other == nil {
+		return err
+	}
+	if err := pr.checkDeployments(ctx, other, pr.editOf(other.Config).after); err != nil {
+		return cmp.Or(ctx.Err(), Refuse("as %s reads the files, %v", dialectOf(other.Config), err))
+	}
+	return nil
+}
+
+func (pr *proof) checkDeployments(ctx context.Context, before *project.Root, after *eval.Config) error {
 	for _, d := range before.All() {
 		if err := pr.checkPriorGaps(d); err != nil {
 			return err

@@ -1,37 +1,109 @@
 package refactor
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
-// checkModules makes the checks that need no values, on the modules that the edit changes.
-func checkModules(before, after *project.Root) error {
-	for _, edited := range after.Modules {
-		at := slices.IndexFunc(before.Modules, func(m *config.Module) bool { return m.Dir == edited.Dir })
-		if at < 0 || before.Modules[at] == edited {
+// rootEdit is a root before and after an edit, in one dialect.
+type rootEdit struct {
+	before, after *eval.Config
+	// edited is the workspace after the edit.
+	edited *project.Project
+}
+
+func (pr *proof) editOf(before *eval.Config) rootEdit {
+	return rootEdit{before, before.Reinstalled(pr.after.Tree, pr.announced.moves(before).Follow), pr.after}
+}
+
+// checkStatic makes the checks that need no values, in both dialects where the root allows both.
+func (pr *proof) checkStatic(own rootEdit, otherDialect *project.Root) error {
+	if err := own.check(); err != nil || otherDialect == nil {
+		return err
+	}
+	other := pr.editOf(otherDialect.Config)
+	if err := other.check(); err != nil {
+		return Refuse("as %s reads the files, %v", dialectOf(other.before), err)
+	}
+	return cmp.Or(own.checkSameHistory(other), other.checkSameHistory(own))
+}
+
+// wouldLeave is the refusal of an edit that breaks a static rule.
+func wouldLeave(format string, args ...any) error {
+	return &Refusal{Reason: "the edit would leave " + fmt.Sprintf(format, args...), ByProof: true}
+}
+
+func (e rootEdit) check() error {
+	var changed [][2]*config.Module
+	for _, edited := range e.after.Modules {
+		original := moduleIn(e.before, edited.Dir)
+		if original == nil || original == edited {
 			continue
 		}
-		if err := RequireWhole(before.Tree, before.Modules[at]); err != nil {
+		if err := RequireWhole(e.before.Tree, original); err != nil {
 			return err
 		}
 		for _, file := range edited.Files {
 			if len(file.Problems) > 0 {
-				return Refuse("the edit would not parse in %s: %s", after.Tree.Rel(file.Source.Path), file.Problems[0].Message)
+				return &Refusal{Reason: fmt.Sprintf("the edit would not parse in %s: %s", e.after.Tree.Rel(file.Source.Path), file.Problems[0].Message), ByProof: true}
 			}
 		}
-		known := undeclared(before.Modules[at])
-		for name, place := range undeclared(edited) {
-			if _, old := known[name]; !old {
-				return Refuse("the edit would leave a reference to %s, which is not declared, in %s", name, after.Tree.Rel(place.File.Path))
+		changed = append(changed, [2]*config.Module{original, edited})
+	}
+	for _, pair := range changed {
+		known, now := faultsIn(pair[0], e.before.OpenTofu), faultsIn(pair[1], e.after.OpenTofu)
+		if f, found := firstNew(known, now); found {
+			return wouldLeave("%s in %s", f.what, e.after.Tree.Where(f.at))
+		}
+		if err := e.checkOldAddresses(pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return e.checkCycles()
+}
+
+func moduleIn(root *eval.Config, dir string) *config.Module {
+	if at := slices.IndexFunc(root.Modules, func(m *config.Module) bool { return m.Dir == dir }); at >= 0 {
+		return root.Modules[at]
+	}
+	return nil
+}
+
+// maxNamed bounds the members of a cycle that a refusal names.
+const maxNamed = 8
+
+// checkCycles refuses an edit that puts more dependencies on a cycle. They are counted, since their names may change.
+func (e rootEdit) checkCycles() error {
+	for _, assumeWorst := range []bool{false, true} {
+		edges := graph.Cycles(e.after.Top, assumeWorst)
+		if len(edges) == 0 || len(edges) <= len(graph.Cycles(e.before.Top, assumeWorst)) {
+			continue
+		}
+		var names []string
+		for _, edge := range edges {
+			for _, name := range []string{edge.From.String(), edge.To.String()} {
+				if name != "" && !slices.Contains(names, name) && len(names) < maxNamed {
+					names = append(names, name)
+				}
 			}
 		}
+		if assumeWorst {
+			return Refuse("the edit may make a cycle through %s and a module that is not installed. Install the modules first", strings.Join(names, ", "))
+		}
+		return Refuse("the edit would make a cycle through %s, each of which would come to need itself", strings.Join(names, ", "))
 	}
 	return nil
 }
@@ -52,25 +124,4 @@ func RequireWhole(tree *source.Tree, module *config.Module) error {
 		}
 	}
 	return nil
-}
-
-// undeclared returns the references of a module that nothing in it declares.
-func undeclared(module *config.Module) map[string]source.Range {
-	found := map[string]source.Range{}
-	module.Walk(func(site config.Site) bool {
-		traversal, isReference := site.Reference()
-		if !isReference || !site.IsEvaluated() {
-			return true
-		}
-		root, name := traversal.RootName(), address.NameAt(traversal, 1)
-		step, _, isBlock := site.Target()
-		switch {
-		case root == "local" && module.Locals[name] == nil, root == "var" && module.Variables[name] == nil:
-			found[root+"."+name] = site.Range()
-		case isBlock && module.Decl(step) == nil:
-			found[step.String()] = site.Range()
-		}
-		return true
-	})
-	return found
 }

@@ -1,9 +1,12 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // Influence tells which values are computed from one argument.
@@ -36,16 +39,20 @@ func (in *Influence) reaches(v Vertex) bool {
 		return reached
 	}
 	in.known[v] = false // ends a cycle
-	v.walk(func(site config.Site) bool {
-		reached = reached || site.Attr == in.origin || (site.Attr.Name != "depends_on" && in.reachesReferent(v.Node, site))
-		return !reached
+	reached = (v.Attr != nil && v.Attr == in.origin) || holds(v.Block, in.origin) || slices.ContainsFunc(v.references(), func(ref references.Reference) bool {
+		return !ref.IsDependsOn() && in.reachesReferent(v.Node, ref)
 	})
 	in.known[v] = reached
 	return reached
 }
 
-func (in *Influence) reachesReferent(node *eval.Node, site config.Site) bool {
-	value, decl, attribute := referent(node, site)
+func holds(block *config.Block, attr *config.Attr) bool {
+	return block != nil && (slices.Contains(block.Attrs, attr) || slices.ContainsFunc(block.Blocks, func(nested *config.Block) bool { return holds(nested, attr) }))
+}
+
+func (in *Influence) reachesReferent(node *eval.Node, ref references.Reference) bool {
+	attribute := ref.Attribute()
+	value, decl := referent(node, ref, attribute)
 	switch {
 	case decl == nil:
 		return value.Node != nil && in.reaches(value)

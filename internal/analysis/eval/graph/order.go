@@ -2,11 +2,10 @@
 package graph
 
 import (
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // Vertex is something that Terraform evaluates at one go, at one place in the tree of calls:
@@ -17,12 +16,11 @@ type Vertex struct {
 	Attr  *config.Attr
 }
 
-func (v Vertex) walk(visit func(config.Site) bool) {
+func (v Vertex) references() []references.Reference {
 	if v.Attr != nil {
-		v.Attr.Walk(visit)
-	} else if v.Block != nil {
-		v.Block.Walk(visit)
+		return references.Of(v.Node.Module).InAttr(v.Attr)
 	}
+	return references.Of(v.Node.Module).In(v.Block)
 }
 
 // Of returns the vertex of an instance's block.
@@ -30,65 +28,31 @@ func Of(instance *eval.Instance) Vertex {
 	return Vertex{Node: instance.Scope.Node, Block: instance.Decl.Block}
 }
 
-func localAt(module *config.Module, site config.Site) *config.Attr {
-	if traversal, ok := site.Reference(); ok && traversal.RootName() == "local" {
-		return module.Locals[address.NameAt(traversal, 1)]
-	}
-	return nil
-}
-
-// referent resolves a reference: to a value, or else to a block and the attribute that is read, if that is written out.
-func referent(node *eval.Node, site config.Site) (value Vertex, decl *config.Decl, attribute string) {
-	traversal, ok := site.Reference()
+// referent resolves a reference: to a value, or else to a block. Output is the one that is read of a module call, or "".
+func referent(node *eval.Node, ref references.Reference, output string) (value Vertex, decl *config.Decl) {
 	switch {
-	case !ok || !site.IsEvaluated():
-		return Vertex{}, nil, ""
-	case traversal.RootName() == "local":
-		return Vertex{Node: node, Attr: localAt(node.Module, site)}, nil, ""
-	case traversal.RootName() == "var" && node.Call != nil:
-		return Vertex{Node: node.Parent, Attr: node.Call.Attr(address.NameAt(traversal, 1))}, nil, ""
+	case ref.Role == config.History:
+	case ref.Symbol.Kind == references.Local:
+		return Vertex{Node: node, Attr: node.Module.Locals[ref.Symbol.Name]}, nil
+	case ref.Symbol.Kind == references.Variable && node.Call != nil:
+		return Vertex{Node: node.Parent, Attr: node.Call.Attr(ref.Symbol.Name)}, nil
+	case ref.Symbol.Kind == references.Block:
+		if child := node.Child(ref.Symbol.Name); ref.Symbol.Mode == address.Module && child != nil && child.Module.Outputs[output] != nil {
+			return Vertex{Node: child, Block: child.Module.Outputs[output]}, nil
+		}
+		return Vertex{}, node.Module.Decl(ref.Symbol.Step)
 	}
-	step, length, ok := site.Target()
-	if decl = node.Module.Decl(step); !ok || decl == nil {
-		return Vertex{}, nil, ""
-	}
-	attribute = attributeAt(site, length)
-	if child := node.Child(step.Name); step.Mode == address.Module && child != nil && child.Module.Outputs[attribute] != nil {
-		return Vertex{Node: child, Block: child.Module.Outputs[attribute]}, nil, ""
-	}
-	return Vertex{}, decl, attribute
+	return Vertex{}, nil
 }
 
-// attributeAt returns the first name after a block's address and any key.
-func attributeAt(site config.Site, length int) string {
-	traversal, _ := site.Reference()
-	rest := traversal[length:]
-	for i := len(site.Path) - 2; ; i-- {
-		for at := range rest {
-			if name := address.NameAt(rest, at); name != "" {
-				return name
-			}
-		}
-		if i < 0 {
-			return ""
-		}
-		switch outer := site.Path[i].(type) {
-		case *hclsyntax.RelativeTraversalExpr:
-			rest = outer.Traversal
-		case *hclsyntax.SplatExpr:
-			each, ok := outer.Each.(*hclsyntax.RelativeTraversalExpr)
-			if !ok {
-				return ""
-			}
-			rest = each.Traversal
-		case *hclsyntax.IndexExpr:
-			if outer.Collection != site.Path[i+1] {
-				return ""
-			}
-		default:
-			return ""
-		}
+// awaited returns the vertex that a reference waits for. Its Node is nil if there is none.
+// A reference that reaches an output through a computed key or a splat waits for the whole module.
+func awaited(node *eval.Node, ref references.Reference) Vertex {
+	value, decl := referent(node, ref, ref.StaticAttribute())
+	if decl != nil {
+		return Vertex{Node: node, Block: decl.Block}
 	}
+	return value
 }
 
 // Order answers which vertices Terraform evaluates before which.
@@ -132,22 +96,26 @@ func Gates(caller *eval.Node, call *config.Decl) []Vertex {
 }
 
 func (o *Order) needs(v Vertex) []Vertex {
-	if found, known := o.edges[v]; known {
-		return found
+	found, known := o.edges[v]
+	if !known {
+		found = implied(v)
+		for _, ref := range v.references() {
+			if to := awaited(v.Node, ref); to.Node != nil {
+				found = append(found, to)
+			}
+		}
+		o.edges[v] = found
 	}
+	return found
+}
+
+// implied returns what a vertex waits for besides its references: the gates of its module, and all in a module that it calls.
+func implied(v Vertex) []Vertex {
 	var found []Vertex
 	if v.Node.Call != nil {
 		// The empty vertex of the caller leads on to its own gates.
 		found = append(Gates(v.Node.Parent, v.Node.Call), Vertex{Node: v.Node.Parent})
 	}
-	v.walk(func(site config.Site) bool {
-		if value, decl, _ := referent(v.Node, site); decl != nil {
-			found = append(found, Vertex{Node: v.Node, Block: decl.Block})
-		} else if value.Node != nil {
-			found = append(found, value)
-		}
-		return true
-	})
 	if child := calledBy(v); child != nil {
 		for _, decl := range child.Module.Decls {
 			found = append(found, Vertex{Node: child, Block: decl.Block})
@@ -156,7 +124,6 @@ func (o *Order) needs(v Vertex) []Vertex {
 			found = append(found, Vertex{Node: child, Block: output})
 		}
 	}
-	o.edges[v] = found
 	return found
 }
 

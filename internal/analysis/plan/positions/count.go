@@ -216,7 +216,7 @@ const (
 // Takes says what indexing a collection takes from the count's own list.
 func (c *Count) Takes(collection Expr) Take {
 	if !c.Map {
-		if collection.Identity(c.Module) == c.Positions() {
+		if collection.Identity(c.Module) == c.Positions() || (c.Form == Length && collection.Unpadded().Identity(c.Module) == c.Positions()) {
 			return Element
 		}
 		return Other

@@ -11,6 +11,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
@@ -50,6 +51,18 @@ func (e Expr) Argument(functions ...string) (Expr, bool) {
 		return e, false
 	}
 	return e.part(call.Args[0]), true
+}
+
+// Unpadded returns the list that an expression starts with: l of concat(l, [""]), coalescelist(l, [""]) or try(l, []).
+// An index within that list takes the same element from both.
+func (e Expr) Unpadded() Expr {
+	for {
+		call, ok := e.Node.(*hclsyntax.FunctionCallExpr)
+		if !ok || len(call.Args) < 2 || call.ExpandFinal || !slices.Contains([]string{"concat", "coalescelist", "try"}, call.Name) {
+			return e
+		}
+		e = e.part(call.Args[0])
+	}
 }
 
 // named returns name if the expression is just root.name.
@@ -99,28 +112,12 @@ func (e Expr) Block(module *config.Module) *config.Decl {
 // Variables returns the module's variables that the expression may depend on, through locals and blocks.
 func (e Expr) Variables(module *config.Module) []string {
 	var names []string
-	seen := map[any]bool{}
-	var visit func(config.Site) bool
-	visit = func(site config.Site) bool {
-		traversal, ok := site.Reference()
-		if !ok {
-			return true
+	index := references.Of(module)
+	for ref := range references.Reach(index.Within(e.Attr, e.Node), index.Definition) {
+		if ref.Symbol.Kind == references.Variable {
+			names = append(names, ref.Symbol.Name)
 		}
-		name := address.NameAt(traversal, 1)
-		step, _, isBlock := site.Target()
-		switch local, decl := module.Locals[name], module.Decl(step); {
-		case traversal.RootName() == "var":
-			names = append(names, name)
-		case traversal.RootName() == "local" && local != nil && !seen[local]:
-			seen[local] = true
-			local.Walk(visit)
-		case isBlock && decl != nil && !seen[decl]:
-			seen[decl] = true
-			decl.Walk(visit)
-		}
-		return false
 	}
-	config.Site{Attr: e.Attr}.WalkBelow(e.Node, visit)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -1,7 +1,6 @@
 package collision
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ func (h forgetting) checkMergeable() error {
 	case h.kept.Block.Block("lifecycle").Attr("ignore_changes") != nil:
 		return refactor.Refuse("%s has ignore_changes, so the added triggers might never be applied", h.kept.path)
 	}
-	return cmp.Or(h.kept.editable(), h.checkNoCycle(h.dropped))
+	return h.kept.editable()
 }
 
 // compareTriggers returns, by their offset, the dropped block's triggers that the kept one always has already.

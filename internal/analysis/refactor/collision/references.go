@@ -10,55 +10,38 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
-// refersTo reports whether a site is an evaluated reference to a block.
-func refersTo(site config.Site, step address.Step) bool {
-	target, _, ok := site.Target()
-	return ok && target == step && site.IsEvaluated()
-}
-
-// redirect points the references to the dropped block at the kept one. Those in the kept block are releaseDependency's.
-func (h forgetting) redirect(draft *refactor.Draft, sameKeys bool) (err error) {
+// redirect points the references to the dropped block at the kept one. The kept block's depends_on is releaseDependency's.
+func (h forgetting) redirect(draft *refactor.Draft, sameKeys bool) error {
 	module, tree := h.dropped.node.Module, h.project.Tree
 	if err := h.checkImportsFromAbove(); err != nil {
 		return err
 	}
 	keptIsImported := slices.ContainsFunc(module.Imports, func(b *config.Block) bool { return h.together() && imports(b, h.kept.Step) })
-	module.Walk(func(site config.Site) bool {
-		top := site.Blocks[0]
-		switch {
-		case err != nil || !refersTo(site, h.dropped.Step) || top == h.dropped.Block || top == h.kept.Block:
-		case site.Attr.JSON:
-			err = refactor.Refuse("%s refers to %s in JSON, which is not edited", tree.Where(site.Range()), h.dropped.path)
-		case top.Type == "import" && site.Attr.Name == "to" && keptIsImported:
+	for ref := range references.Of(module).All() {
+		switch top := ref.Blocks[0]; {
+		case ref.Symbol != references.Symbol{Step: h.dropped.Step}, ref.Role == config.History, top == h.dropped.Block, top == h.kept.Block && ref.IsDependsOn():
+		case ref.Attr.JSON:
+			return refactor.Refuse("%s refers to %s in JSON, which is not edited", tree.Where(ref.Range()), h.dropped.path)
+		case ref.Role == config.Target && keptIsImported:
 			draft.Delete(top.Range)
 		case !h.together():
-			err = refactor.Refuse("%s refers to %s, and cannot reach %s in another module", tree.Where(site.Range()), h.dropped.path, h.kept.path)
-		case !sameKeys && site.Attr.Name != "depends_on":
-			err = refactor.Refuse("%s refers to %s, whose instances have other keys than those of %s", tree.Where(site.Range()), h.dropped.path, h.kept.path)
-		case !sameKeys && len(traversalOf(site)) > 2:
-			draft.Replace(site.Range(), h.kept.Step.String())
+			return refactor.Refuse("%s refers to %s, and cannot reach %s in another module", tree.Where(ref.Range()), h.dropped.path, h.kept.path)
+		case !sameKeys && !ref.IsDependsOn():
+			return refactor.Refuse("%s refers to %s, whose instances have other keys than those of %s", tree.Where(ref.Range()), h.dropped.path, h.kept.path)
+		case !sameKeys:
+			draft.Replace(ref.Range(), h.kept.Step.String())
 		default:
-			traversal := traversalOf(site)
-			draft.Replace(site.Attr.RangeOf(hcl.RangeBetween(traversal[0].SourceRange(), traversal[1].SourceRange())), h.kept.Step.String())
+			draft.Replace(ref.Span(), h.kept.Step.String())
 		}
-		return true
-	})
-	return err
+	}
+	return nil
 }
 
-func traversalOf(site config.Site) hcl.Traversal {
-	traversal, _ := site.Reference()
-	return traversal
-}
-
-func imports(block *config.Block, step address.Step) (found bool) {
-	block.Walk(func(site config.Site) bool {
-		found = found || (site.Attr.Name == "to" && refersTo(site, step))
-		return true
-	})
-	return found
+func imports(block *config.Block, step address.Step) bool {
+	return slices.ContainsFunc(references.In(block), func(ref references.Reference) bool { return ref.Role == config.Target && ref.Symbol.Step == step })
 }
 
 func (h forgetting) importsEither(block *config.Block) bool {
@@ -67,14 +50,16 @@ func (h forgetting) importsEither(block *config.Block) bool {
 
 // checkImportsFromAbove refuses if a root imports into the dropped block of a child module.
 func (h forgetting) checkImportsFromAbove() error {
-	for _, root := range h.project.Layout.RootsOf(h.dropped.node.Module.Dir) {
-		for _, block := range h.project.Module(root.Dir).Imports {
-			to := block.Attr("to")
-			if to == nil || root.Dir == h.dropped.node.Module.Dir {
-				continue
-			}
-			if text := to.ExprRange().Text() + "["; strings.Contains(text, "."+h.dropped.Step.String()+"[") {
-				return refactor.Refuse("the import block at %s leads to %s. Delete it first", h.project.Tree.Where(block.Header), h.dropped.path)
+	dir := h.dropped.node.Module.Dir
+	for _, root := range h.project.Layout.RootsOf(dir) {
+		top := h.project.Module(root.Dir)
+		for _, block := range top.Imports {
+			for _, ref := range references.Of(top).In(block) {
+				for module, named := range refactor.Follow(h.project, top, ref) {
+					if module != top && module.Dir == dir && named.Symbol.Step == h.dropped.Step {
+						return refactor.Refuse("the import block at %s leads to %s. Delete it first", h.project.Tree.Where(block.Header), h.dropped.path)
+					}
+				}
 			}
 		}
 	}
@@ -82,13 +67,9 @@ func (h forgetting) checkImportsFromAbove() error {
 }
 
 // releaseDependency takes the dropped block out of the kept block's depends_on, and adds others to it.
-// It refuses if the kept block needs the dropped one in any other way, since it would then need itself.
 func (h forgetting) releaseDependency(draft *refactor.Draft, added []string) error {
 	if !h.together() {
 		return nil
-	}
-	if err := h.checkNoCycle(h.kept); err != nil {
-		return err
 	}
 	attr := h.kept.Attr("depends_on")
 	current := dependencies(attr, address.Step{})
@@ -126,46 +107,12 @@ func dependencies(attr *config.Attr, except address.Step) []string {
 	elements, _ := hcl.ExprList(attr.Expr)
 	var written []string
 	for _, element := range elements {
-		traversal, _ := hcl.AbsTraversalForExpr(element)
-		if len(traversal) > 0 {
-			if step, _, ok := address.LeadingStep(traversal); ok && step == except {
-				continue
-			}
+		site := config.Site{Blocks: []*config.Block{{Type: "resource"}}, Attr: attr, Path: []hclsyntax.Expression{element.(hclsyntax.Expression)}}
+		if ref, ok := references.At(site); !ok || ref.Symbol.Step != except {
+			written = append(written, site.Range().Text())
 		}
-		written = append(written, attr.TextOf(element.(hclsyntax.Expression)))
 	}
 	return written
-}
-
-// checkNoCycle refuses if one of the two blocks needs the other, except through its own depends_on.
-func (h forgetting) checkNoCycle(from block) (err error) {
-	module, to, seen := from.node.Module, h.dropped, map[any]bool{}
-	if from.Decl == h.dropped.Decl {
-		to = h.kept
-	}
-	var visit func(config.Site) bool
-	visit = func(site config.Site) bool {
-		traversal, isReference := site.Reference()
-		step, _, isBlock := site.Target()
-		switch {
-		case err != nil || !isReference || !site.IsEvaluated():
-		case isBlock && step == to.Step:
-			if len(site.Blocks) == 0 || site.Blocks[0] != from.Block || site.Attr.Name != "depends_on" {
-				err = refactor.Refuse("%s needs %s by way of %s, and would come to need itself", from.path, to.path, h.project.Tree.Where(site.Range()))
-			}
-		case isBlock && module.Decl(step) != nil && !seen[step]:
-			seen[step] = true
-			module.Decl(step).Walk(visit)
-		case traversal.RootName() == "local":
-			if local := module.Locals[address.NameAt(traversal, 1)]; local != nil && !seen[local] {
-				seen[local] = true
-				local.Walk(visit)
-			}
-		}
-		return true
-	}
-	from.Walk(visit)
-	return err
 }
 
 // appendTo adds an argument or a nested block at the end of a block that spans several lines, after a blank line.

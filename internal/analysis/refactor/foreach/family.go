@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // family is the blocks that convert in one edit. All stand for the elements of one list.
@@ -82,7 +83,7 @@ func connected(candidates, start []*positions.Count) []*positions.Count {
 
 func leansOn(follower, leader *positions.Count) bool {
 	return slices.ContainsFunc(follower.Uses, func(use positions.Use) bool {
-		return use.Exact && use.Collection.Block(follower.Module) == leader.Decl
+		return use.Exact && use.Collection.Resolve(follower.Module).Unpadded().Block(follower.Module) == leader.Decl
 	}) || (follower.Leader != nil && follower.Leader.Decl == leader.Decl && len(follower.Uses) > 0)
 }
 
@@ -95,11 +96,7 @@ func (f *family) checkSyntax() error {
 		}
 		for _, override := range member.Decl.Overrides {
 			counts := override.Attr("count") != nil || override.Attr("for_each") != nil
-			override.Walk(func(site config.Site) bool {
-				counts = counts || site.Refers("count", "index")
-				return true
-			})
-			if counts {
+			if counts || slices.ContainsFunc(references.Of(f.module).In(override), func(ref references.Reference) bool { return ref.Symbol.Kind == references.Count }) {
 				return refactor.Refuse("an override of %s, at line %d of %s, sets or uses count. Merge it into the block first",
 					member.Decl.Step, override.Header.Line(), filepath.Base(override.Header.File.Path))
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
@@ -36,7 +37,7 @@ func (w *writer) inside(site config.Site) string {
 		return ""
 	}
 	if site.Refers("count", "index") {
-		return w.number(site, member)
+		return w.number(site)
 	}
 	if traversal, ok := site.Node().(*hclsyntax.ScopeTraversalExpr); ok && traversal.Traversal.RootName() == "each" && shadowsEach(member) {
 		return freeName + strings.TrimPrefix(site.Range().Text(), "each")
@@ -70,13 +71,10 @@ func (w *writer) inside(site config.Site) string {
 // isParallel reports whether a use reads a list that people edit in step with the block's own.
 // The position in today's list then pairs them, where a frozen one would go stale.
 func (w *writer) isParallel(member *positions.Count, use positions.Use) bool {
-	if !use.Exact || member.Takes(use.Collection) != positions.Other {
+	if !use.Exact || w.isKeyed(member, use) {
 		return false
 	}
 	if block := use.Collection.Block(w.module); block != nil {
-		if direct, _ := w.listed(use.Site, use.Collection.Node); direct != nil {
-			return false
-		}
 		if positions.Of(w.module, block).Form == positions.Plain && w.member(block.Step) == nil {
 			return false
 		}
@@ -113,9 +111,14 @@ func inStep(lists, others *term.Term) bool {
 }
 
 // number returns what stands for count.index where it is used as a value.
-func (w *writer) number(site config.Site, member *positions.Count) string {
+func (w *writer) number(site config.Site) string {
 	where, name := w.project.Tree.Where(site.Range()), w.lead.List.Name()
 	switch {
+	case config.RoleOf(site.Blocks, site.Attr.Name) == config.Dependency:
+		w.refuse("%s at %s picks by count.index from a block that keeps its count, and may refer to no list. Give that block for_each first, or do without the index there",
+			site.Attr.Name, where)
+	case w.picksFromShifting(site):
+		return "each.value"
 	case w.fromCallers():
 		w.refuse("count.index is used as a value at %s, and the module's callers supply %s, so no one map of positions is right for all. "+
 			"Let the callers pass that value with each element, and convert then", where, name)
@@ -126,22 +129,12 @@ func (w *writer) number(site config.Site, member *positions.Count) string {
 			"Give the list with --var or --var-file, or put that value into each element", where, name)
 	}
 	w.froze = true
-	if atDestroy(site, member) {
+	if refactor.RunsAtDestroy(site) {
 		// A destroy-time provisioner may refer to nothing but self and each.key.
 		return w.numbersLiteral(", ") + "[each.key]"
 	}
 	w.named = true
 	return "local." + w.freeLocal("index") + "[each.key]"
-}
-
-func atDestroy(site config.Site, member *positions.Count) bool {
-	destroys := func(block *config.Block) bool {
-		return block.Type == "provisioner" && block.Attr("when") != nil && strings.Contains(block.Attr("when").Range.Text(), "destroy")
-	}
-	if len(site.Blocks) < 2 {
-		return false
-	}
-	return destroys(site.Blocks[1]) || (site.Blocks[1].Type == "connection" && slices.ContainsFunc(member.Decl.Blocks, destroys))
 }
 
 // freeName replaces each as the name of a loop variable that would hide the block's own.

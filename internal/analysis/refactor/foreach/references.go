@@ -12,6 +12,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
@@ -19,18 +20,22 @@ import (
 func (w *writer) replacing(emit func(source.Edit)) func(config.Site) bool {
 	return func(site config.Site) bool {
 		if !site.IsEvaluated() && site.Attr.Name != "iterator" {
-			return false
+			// The key of an OpenTofu provider, further in, is evaluated.
+			return site.Role() == config.Name
 		}
 		if len(site.Blocks) == 1 && site.Attr.Name == "count" && w.enclosing(site) != nil {
 			return false
 		}
 		if site.Attr.JSON {
-			if step, _, ok := site.Target(); ok && w.member(step) != nil && site.Attr.Name != "depends_on" {
-				w.refuse("%s is referred to in JSON syntax at %s, which is not rewritten. Move that block to a .tf file", step, w.project.Tree.Where(site.Range()))
+			if ref, ok := references.At(site); ok && ref.Symbol.Kind == references.Block && w.member(ref.Symbol.Step) != nil && !ref.IsDependsOn() {
+				w.refuse("%s is referred to in JSON syntax at %s, which is not rewritten. Move that block to a file in native syntax", ref.Symbol, w.project.Tree.Where(site.Range()))
 			}
 			return true
 		}
-		text := w.inside(site)
+		text := w.settled[site.Node()]
+		if text == "" {
+			text = w.inside(site)
+		}
 		if text == "" {
 			text = w.reference(site)
 		}
@@ -85,6 +90,23 @@ func (w *writer) listed(site config.Site, expr hclsyntax.Expression) (*positions
 	return nil, nil
 }
 
+// picked returns the member of which the site's x[i] or element(x[*].id, i) takes one instance.
+func (w *writer) picked(site config.Site) (*positions.Count, *hclsyntax.SplatExpr) {
+	collection, index, ok := positions.Indexing(site.Node())
+	if !ok {
+		return nil, nil
+	}
+	if member, splat := w.listed(site, collection); member != nil || !w.isIndex(site, index) {
+		return member, splat
+	}
+	// The padding of concat(x[*].id, [""]) is never reached if x has an instance wherever this block has one.
+	member, splat := w.listed(site, positions.Expr{Attr: site.Attr, Node: config.Unwrap(collection)}.Unpadded().Node)
+	if member == nil || len(distinct(slices.Concat(w.enclosing(site).Guards, member.Guards))) > len(distinct(w.enclosing(site).Guards)) {
+		return nil, nil
+	}
+	return member, splat
+}
+
 // rest returns what a splat takes from each instance: the .id of x[*].id.
 func (w *writer) rest(site config.Site, splat *hclsyntax.SplatExpr) string {
 	if splat == nil {
@@ -96,10 +118,9 @@ func (w *writer) rest(site config.Site, splat *hclsyntax.SplatExpr) string {
 // reference rewrites a reference to a member so that it keeps its value, order and type. It returns "" for other expressions.
 func (w *writer) reference(site config.Site) string {
 	node := site.Node()
-	if collection, index, ok := positions.Indexing(node); ok {
-		if member, splat := w.listed(site, collection); member != nil {
-			return member.Decl.Step.String() + w.subscript(site, index) + w.rest(site, splat)
-		}
+	if member, splat := w.picked(site); member != nil {
+		_, index, _ := positions.Indexing(node)
+		return member.Decl.Step.String() + w.subscript(site, index) + w.rest(site, splat)
 	}
 	if argument, ok := (positions.Expr{Attr: site.Attr, Node: node}).Argument("length"); ok {
 		if member, _ := w.listed(site, argument.Node); member != nil {
@@ -123,26 +144,18 @@ func (w *writer) reference(site config.Site) string {
 
 // isStatic reports whether a site takes only addresses.
 func isStatic(site config.Site) bool {
-	if len(site.Blocks) == 0 {
-		return false
-	}
-	switch block := site.Blocks[len(site.Blocks)-1].Type; site.Attr.Name {
-	case "depends_on", "replace_triggered_by", "expect_failures":
-		return true
-	case "to":
-		return block == "import"
-	case "target":
-		return site.Blocks[0].Type == "run" || block == site.Blocks[0].Type && len(site.Blocks[0].Labels) == 0
-	}
-	return false
+	return site.Role() == config.Dependency || site.Role() == config.Target
 }
 
 // subscript returns the [key] that picks what x[index] or element(x, index) picked.
 func (w *writer) subscript(site config.Site, index hclsyntax.Expression) string {
+	if key := w.settled[index]; key != "" {
+		return "[" + key + "]"
+	}
 	if w.isIndex(site, index) {
 		return "[each.key]"
 	}
-	if isStatic(site) && site.Attr.Name != "to" {
+	if site.Role() == config.Dependency {
 		w.refuse("%s at %s picks an instance by position, and may refer to no list. Convert that block first, or name the whole resource there",
 			site.Attr.Name, w.project.Tree.Where(site.Range()))
 	}

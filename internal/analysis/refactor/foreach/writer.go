@@ -28,8 +28,11 @@ type writer struct {
 	// list is how the list is written, and mentions how often it has been.
 	list     string
 	mentions int
-	// paired are the members whose each.value is the position, since they read a parallel list.
+	// paired are the members whose each.value is the position, since they read a parallel list or one that shifts with their own.
 	paired map[*positions.Count]bool
+	// settled holds the new text of some expressions in import blocks.
+	settled map[hclsyntax.Expression]string
+	tests   tests
 	// froze is set once the numbers are used, and named once their local is.
 	froze, named bool
 	err          error
@@ -38,8 +41,9 @@ type writer struct {
 func newWriter(c *conversion, numbers map[string]int) *writer {
 	w := &writer{conversion: c, numbers: numbers, paired: map[*positions.Count]bool{}}
 	for _, member := range c.members {
-		w.paired[member] = slices.ContainsFunc(member.Uses, func(use positions.Use) bool { return w.isParallel(member, use) })
+		w.paired[member] = w.needsPosition(member) || slices.ContainsFunc(member.Uses, func(use positions.Use) bool { return w.isParallel(member, use) })
 	}
+	w.tests, w.err = c.loadTests()
 	return w
 }
 
@@ -65,6 +69,7 @@ func (w *writer) write() (*refactor.Proposal, error) {
 	if len(locals) > 0 {
 		w.draft.InsertAbove(w.members[0].Decl.Block, "locals {\n"+strings.Join(locals, "\n")+"}\n")
 	}
+	w.checkTests()
 	w.moves.write(w.draft)
 	proposal := &refactor.Proposal{Draft: w.draft}
 	if slices.ContainsFunc(w.members, func(m *positions.Count) bool { return w.paired[m] }) {
@@ -75,10 +80,17 @@ func (w *writer) write() (*refactor.Proposal, error) {
 
 // rewrite starts a new draft, in which the list is written as given.
 func (w *writer) rewrite(list string) {
-	w.draft, w.list, w.mentions = refactor.NewDraft(w.project.Tree), list, 0
-	for _, file := range w.module.Files {
+	w.draft, w.list, w.mentions, w.settled = refactor.NewDraft(w.project.Tree), list, 0, map[hclsyntax.Expression]string{}
+	for loading, file := range w.project.Loader.EveryFile(w.project.Tree, w.module) {
 		for _, block := range file.Body.Blocks {
-			block.Walk(w.replacing(func(edit source.Edit) { w.draft.Replace(edit.Range, edit.Text) }))
+			if step, ok := config.StepOf(block); ok && loading != w.module && w.member(step) != nil {
+				w.refuse("%s is also declared at %s, for the other of Terraform and OpenTofu. Keep it in one file that both read, and convert then",
+					step, w.project.Tree.Where(block.Header))
+			}
+			if block.Type == "import" {
+				w.rekeyImport(block)
+			}
+			block.Walk(w.replacing(w.emit))
 		}
 	}
 	for _, member := range w.members {
@@ -90,6 +102,8 @@ func (w *writer) rewrite(list string) {
 	w.rewriteTests()
 	w.rewriteCallersImports()
 }
+
+func (w *writer) emit(edit source.Edit) { w.draft.Replace(edit.Range, edit.Text) }
 
 func (w *writer) freeLocal(suffix string) string {
 	base := w.members[0].Decl.Step.Name

@@ -1,13 +1,11 @@
 package rename
 
 import (
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
@@ -85,26 +83,15 @@ func (r *renamer) checkName() error {
 	return nil
 }
 
-// users returns the homes and every module that calls one, directly or not.
-func (r *renamer) users() []*config.Module {
-	users := slices.Clone(r.homes)
-	for _, root := range r.roots {
-		for node := range root.Top.All() {
-			for above := node.Parent; above != nil && r.isHome(node.Module); above = above.Parent {
-				if !slices.ContainsFunc(users, func(m *config.Module) bool { return m.Dir == above.Module.Dir }) {
-					users = append(users, above.Module)
-				}
-			}
-		}
-	}
-	return users
-}
-
-// mentions returns all places that name something of the homes.
+// mentions returns the places in the homes, their callers and their tests that name anything.
 func (r *renamer) mentions() ([]Mention, error) {
 	f := &finder{Project: r.Project}
-	testers := r.users()
-	for _, module := range testers {
+	var tops []*eval.Node
+	for _, root := range r.roots {
+		tops = append(tops, root.Top)
+	}
+	users := refactor.UsersOf(tops, r.homes...)
+	for _, module := range users {
 		if !r.isHome(module) && !r.old.hasObjects() {
 			continue
 		}
@@ -112,25 +99,15 @@ func (r *renamer) mentions() ([]Mention, error) {
 			return nil, err
 		}
 		// Each dialect hides files that the other loads.
-		files := slices.Concat(r.Loader.Load(r.Tree, module.Dir, false).Files, r.Loader.Load(r.Tree, module.Dir, true).Files)
-		for i, file := range files {
-			if !slices.ContainsFunc(files[:i], func(other *config.File) bool { return other.Source.Path == file.Source.Path }) {
-				f.inFile(module, file)
-			}
+		for loading, file := range r.Loader.EveryFile(r.Tree, module) {
+			f.inFile(loading, file)
 		}
 	}
-	// The tests of a module further up may run a home without calling it.
-	for dir := filepath.Dir(r.homes[0].Dir); source.Within(r.Tree.Root(), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !slices.ContainsFunc(testers, func(m *config.Module) bool { return m.Dir == dir }) {
-			testers = append(testers, r.Module(dir))
-		}
+	tests, err := refactor.TestsOf(r.Project, users)
+	for _, test := range tests {
+		f.inTest(test)
 	}
-	for _, module := range testers {
-		if err := f.inTests(module, r.old.Name); err != nil {
-			return nil, err
-		}
-	}
-	return slices.DeleteFunc(f.found, func(m Mention) bool { return !r.isHome(m.Module) }), nil
+	return f.found, err
 }
 
 // rewriteMentions changes the name everywhere but in moved blocks, which tell of the past.
@@ -139,42 +116,27 @@ func (r *renamer) rewriteMentions() error {
 	if err != nil {
 		return err
 	}
-	inStrings := map[source.Range]int{}
+	// A mock, or an override at the top of a test file, may serve several modules.
+	shared := map[source.Range]*config.Module{}
+	for _, m := range mentions {
+		if m.Symbol == r.old && !r.isHome(m.Module) && r.old.declaredIn(m.Module) {
+			shared[m.Range] = m.Module
+		}
+	}
 	for _, m := range mentions {
 		switch {
+		case !r.isHome(m.Module):
 		case m.block != nil && m.block.Type == "removed" && m.Symbol == r.next:
 			return refactor.Refuse("the name is taken: the removed block at %s names %s", r.Tree.Where(m.block.Header), r.next)
 		case m.Symbol != r.old || (m.block != nil && m.block.Type == "moved"):
-		case m.inString:
-			inStrings[m.Range]++
+		case shared[m.Range] != nil:
+			return refactor.Refuse("%s also stands for the %s of %s, which keeps its name. Give each module a block of its own there first",
+				r.Tree.Where(m.Range), r.old, r.Tree.Rel(shared[m.Range].Dir))
+		case m.Range.Text() != r.old.Name:
+			return refactor.Refuse("%s writes the name of %s with escapes, and cannot be rewritten", r.Tree.Where(m.Range), r.old)
 		default:
 			r.proposal.Draft.Replace(m.Range, r.next.Name)
 		}
-	}
-	for at, count := range inStrings {
-		if err := r.rewriteStrings(at, count); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rewriteStrings changes references inside strings, if their text occurs just as often as they do.
-func (r *renamer) rewriteStrings(at source.Range, count int) error {
-	text := at.Text()
-	var ends []int
-	for _, match := range regexp.MustCompile(`[\pL\pN_.-]+`).FindAllStringIndex(text, -1) {
-		dotted := "." + text[match[0]:match[1]] + "."
-		i := strings.Index(dotted, "."+r.old.String()+".")
-		if i >= 0 && (r.old.Mode != address.Managed || !strings.HasSuffix(dotted[:i], ".data")) {
-			ends = append(ends, at.Start+match[0]+i+len(r.old.String()))
-		}
-	}
-	if len(ends) != count {
-		return refactor.Refuse("the strings at %s refer to %s in a way that cannot be rewritten", r.Tree.Where(at), r.old)
-	}
-	for _, end := range ends {
-		r.proposal.Draft.Replace(at.File.Range(end-len(r.old.Name), end), r.next.Name)
 	}
 	return nil
 }

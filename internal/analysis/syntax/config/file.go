@@ -53,6 +53,8 @@ func ParseFile(src *source.File, earlier ...*File) *File {
 	switch problem := unreadable(src); {
 	case problem != nil:
 		file.Problems = []Problem{*problem}
+	case strings.HasSuffix(src.Path, ".json") && (IsTest(src.Path) || IsMock(src.Path)):
+		file.parseJSON(jsonBlocks[testFile])
 	case strings.HasSuffix(src.Path, ".json"):
 		file.parseJSON(jsonBlocks[""])
 	default:

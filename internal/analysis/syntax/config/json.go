@@ -1,7 +1,9 @@
 package config
 
 import (
+	stdjson "encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,17 +19,36 @@ import (
 // and their number of labels. Blocks that a provider defines stay arguments that hold objects.
 var jsonBlocks = map[string]map[string]int{
 	"": {
-		"resource": 2, "data": 2, "ephemeral": 2, "module": 1, "variable": 1, "output": 1, "provider": 1, "check": 1,
+		"resource": 2, "data": 2, "ephemeral": 2, "action": 2, "module": 1, "variable": 1, "output": 1, "provider": 1, "check": 1,
 		"locals": 0, "terraform": 0, "moved": 0, "import": 0, "removed": 0,
 	},
-	"resource":  {"lifecycle": 0, "provisioner": 1, "connection": 0, "dynamic": 1},
-	"data":      {"lifecycle": 0, "dynamic": 1},
-	"provider":  {"dynamic": 1},
-	"dynamic":   {"content": 0},
-	"content":   {"dynamic": 1},
-	"removed":   {"lifecycle": 0},
-	"terraform": {"backend": 1, "cloud": 0, "required_providers": 0},
+	"resource":    {"lifecycle": 0, "provisioner": 1, "connection": 0, "dynamic": 1},
+	"data":        {"lifecycle": 0, "dynamic": 1},
+	"ephemeral":   {"lifecycle": 0, "dynamic": 1},
+	"action":      {"config": 0},
+	"config":      {"dynamic": 1},
+	"module":      {"lifecycle": 0},
+	"variable":    {"validation": 0},
+	"output":      {"precondition": 0},
+	"check":       {"data": 2, "assert": 0},
+	"lifecycle":   {"precondition": 0, "postcondition": 0, "action_trigger": 0},
+	"provisioner": {"connection": 0, "dynamic": 1},
+	"provider":    {"dynamic": 1},
+	"dynamic":     {"content": 0},
+	"content":     {"dynamic": 1},
+	"removed":     {"lifecycle": 0, "provisioner": 1, "connection": 0},
+	"terraform":   {"backend": 1, "cloud": 0, "required_providers": 0, "encryption": 0, "provider_meta": 1},
+
+	testFile: {
+		"run": 1, "test": 0, "variable": 1, "variables": 0, "provider": 1, "mock_provider": 1, "mock_resource": 1, "mock_data": 1,
+		"override_resource": 0, "override_data": 0, "override_module": 0,
+	},
+	"run":           {"variables": 0, "module": 0, "assert": 0, "plan_options": 0, "override_resource": 0, "override_data": 0, "override_module": 0},
+	"mock_provider": {"mock_resource": 1, "mock_data": 1, "override_resource": 0, "override_data": 0},
 }
+
+// testFile stands in jsonBlocks for the top level of a test or mock file.
+const testFile = "test file"
 
 // jsonStrings says how the strings in an argument are read.
 type jsonStrings uint8
@@ -38,14 +59,13 @@ const (
 	asExpression
 )
 
-func stringsOf(blockType, name string) jsonStrings {
-	switch blockType + "." + name {
-	case "variable.type", "moved.from", "moved.to", "removed.from", "import.to", "import.provider", "dynamic.iterator",
-		"resource.provider", "data.provider", "module.providers", "lifecycle.ignore_changes", "lifecycle.replace_triggered_by",
-		"resource.depends_on", "data.depends_on", "module.depends_on", "output.depends_on":
+func stringsOf(blocks []*Block, name string) jsonStrings {
+	switch {
+	case len(blocks) == 0:
+		return asLiteral
+	case RoleOf(blocks, name) != Value:
 		return asExpression
-	}
-	if blockType == "" || blockType == "variable" {
+	case len(blocks) == 1 && (blocks[0].Type == "variable" || (blocks[0].Type == "output" && name == "description")):
 		return asLiteral
 	}
 	return asTemplate
@@ -71,7 +91,7 @@ func (f *File) parseJSON(nested map[string]int) {
 		return
 	}
 	for _, object := range jsonObjects(root) {
-		f.fillJSON(f.Body, object, nested)
+		f.fillJSON(f.Body, nil, object, nested)
 	}
 }
 
@@ -113,22 +133,22 @@ func (f *File) jsonRange(from, to hcl.Expression) source.Range {
 	return f.Source.Range(from.Range().Start.Byte, to.Range().End.Byte)
 }
 
-func (f *File) fillJSON(block *Block, object hcl.Expression, nested map[string]int) {
+// fillJSON adds the contents of an object to a block. The path leads to that block, and is empty for the file's body.
+func (f *File) fillJSON(block *Block, path []*Block, object hcl.Expression, nested map[string]int) {
 	pairs, _ := hcl.ExprMap(object)
 	for _, pair := range pairs {
 		name := jsonName(pair.Key)
 		if labels, isBlock := nested[name]; isBlock {
-			f.addJSONBlocks(block, Block{Type: name, JSON: true, Header: f.jsonRange(pair.Key, pair.Key)}, labels, pair.Value)
+			f.addJSONBlocks(block, path, Block{Type: name, JSON: true, Header: f.jsonRange(pair.Key, pair.Key)}, labels, pair.Value)
 		} else if name != "//" {
-			block.Attrs = append(block.Attrs, &Attr{
-				Name: name, Expr: f.jsonExpr(pair.Value, stringsOf(block.Type, name)), JSON: true,
-				Range: f.jsonRange(pair.Key, pair.Value), NameRange: f.jsonRange(pair.Key, pair.Key),
-			})
+			attr := &Attr{Name: name, JSON: true, Range: f.jsonRange(pair.Key, pair.Value), NameRange: f.jsonRange(pair.Key, pair.Key)}
+			attr.Expr = f.jsonExpr(attr, pair.Value, stringsOf(path, name))
+			block.Attrs = append(block.Attrs, attr)
 		}
 	}
 }
 
-func (f *File) addJSONBlocks(parent *Block, header Block, labels int, value hcl.Expression) {
+func (f *File) addJSONBlocks(parent *Block, path []*Block, header Block, labels int, value hcl.Expression) {
 	for _, object := range jsonObjects(value) {
 		if len(header.Labels) == labels {
 			block := header
@@ -138,7 +158,7 @@ func (f *File) addJSONBlocks(parent *Block, header Block, labels int, value hcl.
 			} else {
 				block.Header = firstLine(block.Range)
 			}
-			f.fillJSON(&block, object, jsonBlocks[block.Type])
+			f.fillJSON(&block, append(slices.Clip(path), &block), object, jsonBlocks[block.Type])
 			parent.Blocks = append(parent.Blocks, &block)
 			continue
 		}
@@ -149,25 +169,25 @@ func (f *File) addJSONBlocks(parent *Block, header Block, labels int, value hcl.
 				deeper.Header = f.jsonRange(pair.Key, pair.Key)
 				deeper.Labels = append(slices.Clip(deeper.Labels), label)
 				deeper.LabelRanges = append(slices.Clip(deeper.LabelRanges), deeper.Header)
-				f.addJSONBlocks(parent, deeper, labels, pair.Value)
+				f.addJSONBlocks(parent, path, deeper, labels, pair.Value)
 			}
 		}
 	}
 }
 
-func (f *File) jsonExpr(expr hcl.Expression, mode jsonStrings) hclsyntax.Expression {
+func (f *File) jsonExpr(attr *Attr, expr hcl.Expression, mode jsonStrings) hclsyntax.Expression {
 	switch f.Source.Text[expr.Range().Start.Byte] {
 	case '[':
 		tuple := &hclsyntax.TupleConsExpr{}
 		for _, element := range jsonObjects(expr) {
-			tuple.Exprs = append(tuple.Exprs, f.jsonExpr(element, mode))
+			tuple.Exprs = append(tuple.Exprs, f.jsonExpr(attr, element, mode))
 		}
 		return tuple
 	case '{':
 		object := &hclsyntax.ObjectConsExpr{}
 		pairs, _ := hcl.ExprMap(expr)
 		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: f.jsonExpr(pair.Key, mode), ValueExpr: f.jsonExpr(pair.Value, mode)})
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: f.jsonExpr(attr, pair.Key, mode), ValueExpr: f.jsonExpr(attr, pair.Value, mode)})
 		}
 		return object
 	}
@@ -175,6 +195,7 @@ func (f *File) jsonExpr(expr hcl.Expression, mode jsonStrings) hclsyntax.Express
 	if value.Type() != cty.String || mode == asLiteral || (mode == asTemplate && !strings.Contains(value.AsString(), "{")) {
 		return &hclsyntax.LiteralValueExpr{Val: value}
 	}
+	attr.strings = append(attr.strings, expr.Range().Start.Byte+1)
 	return f.jsonString(value.AsString(), mode, f.jsonRange(expr, expr))
 }
 
@@ -188,10 +209,32 @@ func (f *File) jsonString(text string, mode jsonStrings, place source.Range) hcl
 	if mode == asTemplate {
 		parse = hclsyntax.ParseTemplate
 	}
-	parsed, diags := parse([]byte(text), "", hcl.InitialPos)
+	parsed, diags := parse([]byte(text), "", hcl.Pos{Line: 1, Column: 1, Byte: place.Start + 1})
 	if diag := firstError(diags); diag != nil {
 		f.drop(place, Problem{Syntax, place, diag.Summary + "."})
 		return unknown
 	}
 	return parsed
 }
+
+// jsonOffset places a position from within Expr in the file. Such a position counts
+// the decoded bytes of one string, from the offset at which that string starts.
+func (a *Attr) jsonOffset(position int) int {
+	i, _ := slices.BinarySearch(a.strings, position+1)
+	if i == 0 {
+		return a.Range.Start
+	}
+	text, at := a.Range.File.Text[:a.Range.End], a.strings[i-1]
+	for left := position - at; left > 0 && at < len(text); {
+		written, decoded := 1, 1
+		if escape := jsonEscape.FindString(text[at:min(at+12, len(text))]); escape != "" {
+			var char string
+			_ = stdjson.Unmarshal([]byte(`"`+escape+`"`), &char) // The file has parsed.
+			written, decoded = len(escape), len(char)
+		}
+		at, left = at+written, left-decoded
+	}
+	return at
+}
+
+var jsonEscape = regexp.MustCompile(`^(?i)(\\ud[89ab]..\\ud[c-f]..|\\u....|\\.)`)

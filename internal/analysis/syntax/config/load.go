@@ -1,6 +1,7 @@
 package config
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -123,6 +124,17 @@ func IsOverride(path string) bool {
 	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
 
+// IsTest reports whether a file holds tests.
+func IsTest(path string) bool { return hasKind(path, ".tftest", ".tofutest") }
+
+// IsMock reports whether a file holds the data of a mock provider.
+func IsMock(path string) bool { return hasKind(path, ".tfmock", ".tofumock") }
+
+func hasKind(path string, kinds ...string) bool {
+	ext := filepath.Ext(path)
+	return (ext == ".hcl" || ext == ".json") && slices.Contains(kinds, filepath.Ext(strings.TrimSuffix(path, ext)))
+}
+
 // IsVarFile reports whether a file holds variable values.
 func IsVarFile(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
@@ -132,4 +144,19 @@ func IsVarFile(name string) bool {
 func IsAutoVarFile(name string) bool {
 	name = strings.TrimSuffix(name, ".json")
 	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
+}
+
+// EveryFile yields the files of a module, and then those that only the other dialect loads, each with a module that loads it.
+func (l *Loader) EveryFile(tree *source.Tree, module *Module) iter.Seq2[*Module, *File] {
+	return func(yield func(*Module, *File) bool) {
+		seen := map[string]bool{}
+		for _, loading := range []*Module{module, l.Load(tree, module.Dir, false), l.Load(tree, module.Dir, true)} {
+			for _, file := range loading.Files {
+				if !seen[file.Source.Path] && !yield(loading, file) {
+					return
+				}
+				seen[file.Source.Path] = true
+			}
+		}
+	}
 }

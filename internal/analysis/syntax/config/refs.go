@@ -62,20 +62,8 @@ func (s Site) Target() (step address.Step, length int, ok bool) {
 // IsEvaluated is false where an expression only names something that need not be declared here:
 // the ends of a move, a provider, a type, or an attribute to ignore.
 func (s Site) IsEvaluated() bool {
-	if len(s.Blocks) == 0 {
-		return true
-	}
-	switch s.Blocks[len(s.Blocks)-1].Type + "." + s.Attr.Name {
-	case "moved.from", "moved.to", "removed.from", "variable.type", "lifecycle.ignore_changes", "dynamic.iterator":
-		return false
-	case "resource.provider", "data.provider", "ephemeral.provider", "import.provider", "module.providers":
-		// OpenTofu evaluates the key of a provider instance.
-		return slices.ContainsFunc(s.Path[:len(s.Path)-1], func(outer hclsyntax.Expression) bool {
-			index, keyed := outer.(*hclsyntax.IndexExpr)
-			return keyed && index.Collection != s.Node()
-		})
-	}
-	return s.Blocks[0].Type != "terraform"
+	role := s.Role()
+	return role != Name && role != History
 }
 
 // Walk visits every expression of every file as written, overridden ones too. See Block.Walk.

@@ -23,6 +23,8 @@ type Attr struct {
 	JSON bool
 
 	offset int
+	// strings are the offsets at which the JSON strings that hold expressions start, in order.
+	strings []int
 }
 
 // RangeOf places a range from within Expr in the file.
@@ -31,6 +33,14 @@ func (a *Attr) RangeOf(r hcl.Range) source.Range {
 		return a.Range
 	}
 	return a.Range.File.Range(a.offset+r.Start.Byte, a.offset+r.End.Byte)
+}
+
+// ExactRangeOf is RangeOf, but also finds the place within a JSON string.
+func (a *Attr) ExactRangeOf(r hcl.Range) source.Range {
+	if a.JSON {
+		return a.Range.File.Range(a.jsonOffset(r.Start.Byte), a.jsonOffset(r.End.Byte))
+	}
+	return a.RangeOf(r)
 }
 
 // ExprRange returns the place of the whole expression.

@@ -1,0 +1,88 @@
+package refactor
+
+import (
+	"iter"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// suiteOf returns the tests and mocks of the module in dir. It refuses if one could not be read.
+func suiteOf(p *project.Project, dir string) (*references.Suite, error) {
+	files := references.LoadSuite(p.Tree, dir)
+	if len(files.Unread) > 0 {
+		return nil, Refuse("%s cannot be listed, and may hold tests that have to change too", p.Tree.Rel(files.Unread[0]))
+	}
+	for _, test := range files.Tests {
+		// One that does not parse is searched as text.
+		if len(test.Problems) > 0 && len(test.Dropped) == 0 && !test.Body.JSON && !test.Source.Missing() {
+			return nil, Refuse("%s may hold something that has to change too. %s", p.Tree.Rel(test.Source.Path), test.Problems[0].Message)
+		}
+	}
+	return files, nil
+}
+
+// TestsOf returns the tests and mocks that may name something of a module: those of its users, which are
+// the module and its callers, and those of the folders above it, which may run it without calling it.
+func TestsOf(p *project.Project, users []*config.Module) ([]*references.Test, error) {
+	var dirs []string
+	for _, user := range users {
+		dirs = append(dirs, user.Dir)
+	}
+	for dir := filepath.Dir(users[0].Dir); source.Within(p.Tree.Root(), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	var tests []*references.Test
+	for _, dir := range dirs {
+		files, err := suiteOf(p, dir)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, files.Tests...)
+	}
+	return tests, nil
+}
+
+// UsersOf returns some modules, and then all that call one of them, directly or not.
+func UsersOf(roots []*eval.Node, modules ...*config.Module) []*config.Module {
+	users := slices.Clone(modules)
+	among := func(list []*config.Module, module *config.Module) bool {
+		return slices.ContainsFunc(list, func(m *config.Module) bool { return m.Dir == module.Dir })
+	}
+	for _, root := range roots {
+		for node := range root.All() {
+			for above := node.Parent; above != nil && among(modules, node.Module); above = above.Parent {
+				if !among(users, above.Module) {
+					users = append(users, above.Module)
+				}
+			}
+		}
+	}
+	return users
+}
+
+// Follow yields a reference from a module, and then each further step of an address that leads into local modules,
+// each with the module whose name it uses.
+func Follow(p *project.Project, module *config.Module, ref references.Reference) iter.Seq2[*config.Module, references.Reference] {
+	return func(yield func(*config.Module, references.Reference) bool) {
+		for module, ref := module, ref; yield(module, ref); {
+			inner, leadsOn := ref.Inner()
+			call := module.Decl(ref.Symbol.Step)
+			if !leadsOn || call == nil {
+				return
+			}
+			dir := p.CalledDir(module, call)
+			if dir == "" {
+				return
+			}
+			module, ref = p.Module(dir), inner
+		}
+	}
+}
