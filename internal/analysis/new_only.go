@@ -10,8 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
 )
 
@@ -74,15 +76,27 @@ func (s *Snapshot) findingsIndexAt(ctx context.Context, p *project.Project, revi
 	then := *p
 	then.Tree, then.Baselines = revision.Tree, nil
 	results := slices.Collect(maps.Values(now.results))
+	renames := make([]func(string) string, len(results))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, r := range results {
 		group.Go(func() (err error) {
 			matters := len(r.findings) > 0 || (len(r.exports) > 0 && len(now.across) > 0)
-			if matters && !revision.Matches(p.Tree, slices.Collect(maps.Keys(r.files)), r.reads) {
-				results[i], err = s.analyse(ctx, &then, r.root)
+			if !matters {
+				return nil
 			}
-			return err
+			root := revision.RootOf(p.Tree, r.root)
+			if root == r.root && revision.Matches(p.Tree, slices.Collect(maps.Keys(r.files)), r.reads) {
+				return nil
+			}
+			if results[i], err = s.analyse(ctx, &then, root); err != nil {
+				return err
+			}
+			defer recoverTo(&err)
+			rename := renamesSince(p.Load(r.root), revision)
+			results[i].findings = renamed(results[i].findings, rename)
+			renames[i] = rename
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -92,5 +106,60 @@ func (s *Snapshot) findingsIndexAt(ctx context.Context, p *project.Project, revi
 	for _, r := range results {
 		old.put(s, r.root.Dir, r)
 	}
+	for i, rename := range renames {
+		for topic, findings := range old.across {
+			if rename != nil && old.exports[topic][results[i].root.Dir] != nil {
+				old.across[topic] = withEitherRenamed(findings, rename)
+			}
+		}
+	}
 	return old, nil
+}
+
+// renamesSince returns a function that gives what a root calls today what it had at an address in a revision.
+func renamesSince(root *project.Root, revision *revision.Revision) func(string) string {
+	var renames []func(address.Address) address.Address
+	for _, old := range root.Old() {
+		for _, d := range root.Deployments {
+			if old.Revision == revision {
+				renames = append(renames, plan.Of(d.Deployment, old.Prior(d.Spec)).Renames())
+			}
+		}
+	}
+	return func(text string) string {
+		old, err := address.Parse(text)
+		for i := 0; err == nil && i < len(renames); i++ {
+			if now := renames[i](old); !now.Equal(old) {
+				return now.String()
+			}
+		}
+		return text
+	}
+}
+
+func renamed(findings []Finding, rename func(string) string) []Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		findings[i].Addresses = make([]string, len(f.Addresses))
+		for j, at := range f.Addresses {
+			findings[i].Addresses[j] = rename(at)
+		}
+	}
+	return findings
+}
+
+// withEitherRenamed adds the forms that findings between roots take after the renames of one root.
+// Such a finding does not say which of its addresses is that root's.
+func withEitherRenamed(findings []Finding, rename func(string) string) []Finding {
+	all := slices.Clone(findings)
+	for _, f := range findings {
+		for i, at := range f.Addresses {
+			if now := rename(at); now != at {
+				form := f
+				form.Addresses = slices.Replace(slices.Clone(f.Addresses), i, i+1, now)
+				all = append(all, form)
+			}
+		}
+	}
+	return all
 }

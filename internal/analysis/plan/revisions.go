@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -39,7 +38,7 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 	revisions, _ := f.Revisions()
 	for _, revision := range revisions {
 		old := Old{Revision: revision, Config: current, current: current}
-		if old.Unchanged = revision.Matches(current.Tree, dirs, reads) && old.hasSameInputs(); !old.Unchanged {
+		if old.Unchanged = revision.Matches(current.Tree, dirs, reads) && revision.RootOf(current.Tree, current.Root) == current.Root; !old.Unchanged {
 			old.Config = eval.Load(revision.Tree, loader, current.Types, current.Root)
 			old.Config.SecretKeys = current.SecretKeys
 			if _, err := revision.Tree.Dir(current.Dir); len(old.Config.Top.Module.Files) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
@@ -57,13 +56,6 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 		found = append(found, old)
 	}
 	return found
-}
-
-func (o Old) hasSameInputs() bool {
-	return !slices.ContainsFunc(slices.Concat(o.current.Deployments, o.current.Others), func(now layout.Deployment) bool {
-		then, gaps := o.Revision.Deployment(o.current.Tree, o.current.Root, now)
-		return len(gaps) > 0 || !slices.Equal(then.Inputs, now.Inputs)
-	})
 }
 
 // unread returns what cannot be read of the revision's modules, and of the other files that the root reads today.
@@ -115,11 +107,13 @@ func (o Old) cannotRead(path string, cause error) gap.Gap {
 
 // Prior returns the old root as the prior of one of its present deployments.
 func (o Old) Prior(spec layout.Deployment) *Prior {
-	prior := &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: o.Config, Gaps: slices.Clone(o.gaps), spec: spec, revision: o.Revision}
+	var gaps []gap.Gap
 	if !o.Unchanged {
-		var gaps []gap.Gap
-		prior.spec, gaps = o.Revision.Deployment(o.current.Tree, o.current.Root, spec)
-		prior.Gaps = gap.Sorted(slices.Concat(prior.Gaps, gaps, o.unreadAmong(o.Config.Evaluate(prior.spec, eval.Options{}).InputFiles())))
+		spec, gaps = o.Revision.Deployment(o.current.Tree, o.current.Root, spec)
 	}
-	return prior
+	d := o.Config.Evaluate(spec, eval.Options{})
+	if !o.Unchanged {
+		gaps = append(gaps, o.unreadAmong(d.InputFiles())...)
+	}
+	return &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: d.Config, Gaps: gap.Sorted(append(gaps, o.gaps...)), spec: spec, revision: o.Revision}
 }

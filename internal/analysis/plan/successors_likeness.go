@@ -65,6 +65,9 @@ func isText(t *term.Term, d *eval.Deployment) bool {
 
 // sourceOf names the module that a call loads, whatever its version.
 func sourceOf(call *eval.Instance) string {
+	if child := call.Child(); child != nil && !child.Node.Remote {
+		return child.Module.Dir
+	}
 	from, _ := call.Scope.Module.SourceOf(call.Decl)
 	if config.IsLocalSource(from) {
 		return layout.ModuleDir(call.Scope.Deployment.Tree, call.Scope.Module.Dir, from)

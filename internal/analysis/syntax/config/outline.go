@@ -118,6 +118,9 @@ func (o *Outline) skim(text string) bool {
 		// A block that is not closed, or a conflict marker, may have swallowed a call.
 		o.Manages = o.Manages || strings.HasPrefix(text, "resource")
 		return true
+	case strings.HasPrefix(text, "<<<<<<<"):
+		// Of two calls with one name on the sides of a conflict, only the first is loaded.
+		return true
 	case strings.HasPrefix(text, "resource"):
 		o.Manages = true
 	case strings.HasPrefix(text, "data"), strings.HasPrefix(text, "output"):

@@ -67,7 +67,7 @@ func (c *Checkout) findLacking(repo *gitrepo.Repo) lacking {
 		return found
 	})
 	for _, path := range l.files {
-		if name := filepath.Base(path); (config.IsConfig(name) || config.IsVarFile(name) || name == layout.UnitFile) && !c.layout.Excludes(path) {
+		if name := filepath.Base(path); config.IsConfig(name) || config.IsVarFile(name) || name == layout.UnitFile {
 			l.dirs[filepath.Dir(path)] = true
 		}
 	}

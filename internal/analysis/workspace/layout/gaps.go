@@ -75,7 +75,10 @@ func (l *Layout) unread(tree *source.Tree) []unread {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(u unread) bool { return l.Excludes(u.gap.Path) })
+	// An excluded caller is still a caller. But where nothing points to a module, the user's word settles it.
+	return slices.DeleteFunc(all, func(u unread) bool {
+		return slices.Equal(u.targets, []string{config.AnyText}) && l.Excludes(u.gap.Path)
+	})
 }
 
 // Gaps returns what the scan could not read.

@@ -2,6 +2,7 @@ package layout_test
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 	"github.com/tfls-ext/tfls-ext/internal/realpath"
@@ -53,6 +55,9 @@ func write(t *testing.T, dir string, contents files) {
 
 func scan(t *testing.T, tree *source.Tree, options layout.Options) *layout.Layout {
 	options.UnitSource = eval.UnitSource
+	options.ComputedCalls = func(tree *source.Tree, root *layout.Root) []layout.Call {
+		return eval.Load(tree, new(config.Loader), nil, root).ComputedCalls()
+	}
 	l, err := layout.Scan(t.Context(), tree, options)
 	if err != nil {
 		t.Fatal(err)
@@ -136,6 +141,9 @@ func TestEnvironments(t *testing.T) {
 	check(t, files{"main.tf": root("a", "b"), "prod.tfvars": a, "prod.secrets.tfvars": b}, "", ". prod prod.secrets.tfvars prod.tfvars")
 	check(t, files{"main.tf": root("a"), "dev/eu.tfvars": a, "dev/us.tfvars": a, "prod/eu.tfvars": a, "prod/us.tfvars.json": `{"a": 1}`}, "",
 		". dev/eu.tfvars dev/eu.tfvars", ". dev/us.tfvars dev/us.tfvars", ". prod/eu.tfvars prod/eu.tfvars", ". prod/us.tfvars.json prod/us.tfvars.json")
+	// A file called global is an environment if the others set what it sets.
+	check(t, files{"main.tf": root("a"), "env/global.tfvars": a, "env/china.tfvars": a}, "", ". china env/china.tfvars", ". global env/global.tfvars")
+	check(t, files{"main.tf": root("a", "b"), "env/global.tfvars": ab, "env/china.tfvars": a}, "", ". china env/global.tfvars env/china.tfvars")
 	check(t, files{"main.tf": root("a"), "backend-dev.tfvars": a, "example.tfvars": a, "tests/one.tfvars": a}, "", ".")
 }
 
@@ -192,9 +200,74 @@ func TestUnits(t *testing.T) {
 	check(t, contents, "scope=live/b", "live/own!", "modules/app! live/b", "-modules/app! live/a/app", "-modules/app! live/c")
 }
 
+func TestCallerGaps(t *testing.T) {
+	const unclosed = "module \"m\" {\n  source = %s\n  names = [\n"
+	for _, c := range []struct {
+		name, text string
+		hides      bool
+	}{
+		{"x/main.tf", fmt.Sprintf(unclosed, `"../lib"`), true},
+		{"x/main.tf", fmt.Sprintf(unclosed, `"../between/"`), true},
+		{"x/main.tf", fmt.Sprintf(unclosed, `"../lib`), true},
+		{"x/main.tf", fmt.Sprintf(unclosed, `local.from`), true},
+		{"x/main.tf", fmt.Sprintf(unclosed, `"../other"`), false},
+		{"x/main.tf", fmt.Sprintf(unclosed, `"git::https://example.com/lib"`), false},
+		{"x/main.tf", "resource \"t\" \"a\" {\n" + calls("../lib") + "}}\n", true},
+		{"x/main.tf", "<<<<<<< HEAD\n" + calls("../other") + "=======\n" + calls("../lib") + ">>>>>>> topic\n", true},
+		{"x/main.tf", strings.Join(strings.Split(calls("../lib"), ""), "\x00"), true},
+		{"x/main.tf.json", `{"module": {"m": {"source": "../lib"}`, true},
+		{"x/main.tf", root("v") + calls("../${var.v}"), true},
+		{"x/main.tf", root("v") + calls("./${var.v}"), false},
+		{"x/main.tf", root("v") + calls("${var.v}/lib"), true},
+		{"x/main.tf", root("v") + calls("${var.v}/other"), false},
+		{"x/main.tf", root("v") + calls("${var.v}//lib?ref=v1"), false},
+		{"x/terragrunt.hcl", unit(`"${get_env("TOP")}//lib"`), true},
+		{"x/terragrunt.hcl", unit(`"${get_env("TOP")}/../other"`), false},
+		{"x/terragrunt.hcl", unit(`get_env("X") == "" ? "../lib" : "../other"`), true},
+		{"x/terragrunt.hcl", "include {\n  path = find_in_parent_folders(\"absent.hcl\")\n}\n", true},
+		{"x/terragrunt.hcl", unit(`"../other"`) + "inputs = {", false},
+	} {
+		dir := realpath.Of(t.TempDir())
+		write(t, dir, files{"lib/main.tf": root(), "between/main.tf": calls("../lib"), "other/main.tf": root(), c.name: ""})
+		// A buffer changes the gaps even where it leaves the layout as it is.
+		disk := source.NewTree(dir, source.Disk{})
+		path := filepath.Join(dir, c.name)
+		l, tree := scan(t, disk, layout.Options{}), disk.WithBuffer(path, c.text)
+		for _, l := range []*layout.Layout{l.Update(tree, l.DirsLoading(path)), scan(t, tree, layout.Options{})} {
+			if gaps := l.CallerGaps(tree, filepath.Join(dir, "lib")); (len(gaps) > 0) != c.hides {
+				t.Errorf("%q: got %v", c.text, gaps)
+			}
+		}
+	}
+}
+
+// lockedStore cannot open one directory.
+type lockedStore struct {
+	source.Disk
+	locked string
+}
+
+func (s lockedStore) ReadDir(path string) ([]source.Entry, error) {
+	if path == s.locked {
+		return nil, fs.ErrPermission
+	}
+	return s.Disk.ReadDir(path)
+}
+
+func TestALockedDirectoryMayCallAnything(t *testing.T) {
+	dir := realpath.Of(t.TempDir())
+	write(t, dir, files{"lib/main.tf": root(), "prod/main.tf": calls("../lib")})
+	tree := source.NewTree(dir, lockedStore{locked: filepath.Join(dir, "prod")})
+	gaps := scan(t, tree, layout.Options{}).CallerGaps(tree, filepath.Join(dir, "lib"))
+	if len(gaps) != 1 || !strings.Contains(gaps[0].Message, "prod cannot be read: permission denied") {
+		t.Errorf("got %v", gaps)
+	}
+}
+
 // choices are the texts that each file of a random workspace may have.
 var choices = map[string][]string{
-	"app/main.tf":           {root(), root("a"), root("b"), calls("../lib"), calls("../link"), root("a") + backend},
+	"app/main.tf":           {root(), root("a"), root("b"), calls("../lib"), calls("../link"), root("a") + backend, root("to") + calls("../${var.to}")},
+	"app/terraform.tfvars":  {`to = "lib"`, `to = "net"`},
 	"app/linked.tf":         {"->../lib/main.tf"},
 	"lib/main.tf":           {root(), root("a", "b"), calls("../app"), "resource {"},
 	"net/main.tf":           {root("a"), root("b")},

@@ -39,6 +39,22 @@ func (r *Revision) findLayout() (_ *layout.Layout, err error) {
 
 func (r *Revision) settingsPath() string { return filepath.Join(r.Tree.Root(), settings.FileName) }
 
+// RootOf returns a root whose deployments have the inputs that the revision gave them. That is root itself if they surely are today's.
+func (r *Revision) RootOf(current *source.Tree, root *layout.Root) *layout.Root {
+	then, same := *root, true
+	then.Deployments, then.Others = slices.Clone(root.Deployments), slices.Clone(root.Others)
+	for _, deployments := range [][]layout.Deployment{then.Deployments, then.Others} {
+		for i, now := range deployments {
+			old, gaps := r.Deployment(current, root, now)
+			deployments[i], same = old, same && len(gaps) == 0 && slices.Equal(old.Inputs, now.Inputs)
+		}
+	}
+	if same {
+		return root
+	}
+	return &then
+}
+
 // Deployment returns one of a root's deployments with the inputs that the revision gave it. If the revision has no such
 // deployment, the var files that it lacks are taken from the current tree.
 func (r *Revision) Deployment(current *source.Tree, root *layout.Root, d layout.Deployment) (layout.Deployment, []gap.Gap) {
