@@ -96,7 +96,8 @@ func (f frame) eval(expr hclsyntax.Expression) *term.Term {
 
 func (d *Deployment) substitute(value *term.Term) *term.Term {
 	if replacement := d.options.Substitute[value.Hash()]; replacement != nil {
-		return replacement.From(term.Origin{Marks: value.Origin().Marks & (term.Hidden | term.Ephemeral)})
+		// A secret within the value does not make all that stands in for it one.
+		return replacement.Marked(value.Origin().Marks&(term.Sensitive|term.Ephemeral) | value.Shape().Marks&term.Secret)
 	}
 	return value
 }

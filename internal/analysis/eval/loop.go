@@ -72,13 +72,16 @@ func (f frame) iterate(e *hclsyntax.ForExpr, key, value *term.Term) yield {
 
 func opaqueLoop(e *hclsyntax.ForExpr, collection *term.Term, yields []yield) *term.Term {
 	args := []*term.Term{collection, term.Bool(e.Group), term.Bool(e.KeyExpr != nil)}
+	var filter term.Origin
 	for _, y := range yields {
-		if y.value != nil {
+		if y.value == nil {
+			filter = filter.With(y.cond.Origin())
+		} else {
 			args = append(args, term.If(y.cond, term.NewTuple(y.key, y.value), term.Null))
 		}
 	}
 	if len(args) == 3 {
-		return gather(e, nil)
+		return gather(e, nil).From(filter)
 	}
 	return term.NewCall(term.OpFor, args...).Marked(term.Fallible)
 }
