@@ -45,9 +45,28 @@ func TestsOf(p *project.Project, users []*config.Module) ([]*references.Test, er
 		if err != nil {
 			return nil, err
 		}
+		for _, test := range files.Tests {
+			// A mock outside the module's folder is likely to be shared.
+			if !source.Within(dir, test.Source.Target) {
+				test.Runs = append(test.Runs, otherRuns(p, dir, test)...)
+			}
+		}
 		tests = append(tests, files.Tests...)
 	}
 	return tests, nil
+}
+
+// otherRuns returns the runs, in the tests of other modules than that in dir, that use a mock.
+func otherRuns(p *project.Project, dir string, mock *references.Test) []*references.TestRun {
+	var runs []*references.TestRun
+	for _, root := range p.Layout.Roots() {
+		for _, other := range references.LoadSuite(p.Tree, root.Dir).Tests {
+			if root.Dir != dir && other.Source.Target == mock.Source.Target {
+				runs = append(runs, other.Runs...)
+			}
+		}
+	}
+	return runs
 }
 
 // UsersOf returns some modules, and then all that call one of them, directly or not.

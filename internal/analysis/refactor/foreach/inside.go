@@ -86,7 +86,7 @@ func (w *writer) isParallel(member *positions.Count, use positions.Use) bool {
 	scopes, versions := w.scopesThenAndNow(), map[uint64]bool{}
 	for _, scope := range scopes {
 		other := scope.Eval(use.Collection.Node)
-		if versions[other.Hash()] = true; !inStep(w.lead.Elements(scope), other) {
+		if versions[other.Hash()] = true; !inStep(w.lead.Elements(scope), other) && !inStep(w.lead.Elements(scope), scope.Eval(use.Collection.Unpadded().Node)) {
 			return false
 		}
 	}

@@ -179,11 +179,12 @@ func (w *writer) literalIndex(site config.Site, step address.Step, length int) s
 	}
 	rest := site.Attr.RangeOf(hcl.Range{Start: subscript.SrcRange.End, End: site.Node().Range().End}).Text()
 	switch {
-	case site.Attr.Name == "depends_on" || site.Attr.Name == "expect_failures":
+	case site.Role() == config.Dependency && site.Attr.Name != "replace_triggered_by":
 		// A dependency is always on the whole block.
 		return step.String()
-	case isStatic(site) || w.enclosing(site) == w.member(step):
-		// A provisioner may refer to one instance of its own block. With a computed key, that is a cycle.
+	case isStatic(site) || w.enclosing(site) == w.member(step) || (step.Mode == address.Module && w.needs(step, site.Attr)):
+		// A provisioner may refer to one instance of its own block, and an argument that a module needs
+		// to one of its outputs. A computed key would wait for all of them, which is a cycle.
 		name, known := w.moves.keyAt(key.Index)
 		if !known {
 			w.refuse("%s at %s needs the key of %s written out, and no one key is known for it. Remove or change it first",
@@ -192,4 +193,15 @@ func (w *writer) literalIndex(site config.Site, step address.Step, length int) s
 		return step.WithKey(address.Named(name)).String() + rest
 	}
 	return step.String() + "[" + w.key(w.elements()+key.String()) + "]" + rest
+}
+
+// needs reports whether a member needs the block or local that holds an argument.
+func (w *writer) needs(step address.Step, attr *config.Attr) bool {
+	index := references.Of(w.module)
+	for ref := range references.Reach(index.In(w.member(step).Decl.Block), index.Definition) {
+		if ref.Attr == attr {
+			return true
+		}
+	}
+	return false
 }

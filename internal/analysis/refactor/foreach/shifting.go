@@ -14,7 +14,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
-// needsPosition reports whether a member uses count.index to pick from something that shifts with the list.
+// needsPosition reports whether a member uses count.index to pick from, or to reckon with, something that shifts with the list.
 // A frozen number would pick another element there as soon as the list changes, so it needs today's position.
 func (w *writer) needsPosition(member *positions.Count) bool {
 	return slices.ContainsFunc(references.Of(w.module).In(member.Decl.Block), func(ref references.Reference) bool {
@@ -49,7 +49,11 @@ func (w *writer) picksFromShifting(index config.Site) bool {
 				return true
 			}
 		case *hclsyntax.BinaryOpExpr:
-			if slices.Contains(comparisons, e.Op) && (shifts(e.LHS) || shifts(e.RHS)) {
+			if e.Op != hclsyntax.OpLogicalAnd && e.Op != hclsyntax.OpLogicalOr && (shifts(e.LHS) || shifts(e.RHS)) {
+				return true
+			}
+		case *hclsyntax.ForExpr:
+			if e.CollExpr == inner && (shifts(e.ValExpr) || (e.CondExpr != nil && shifts(e.CondExpr))) {
 				return true
 			}
 		case *hclsyntax.ObjectConsExpr:
@@ -68,12 +72,8 @@ func (w *writer) picksFromShifting(index config.Site) bool {
 	})
 }
 
-var (
-	pickers     = []string{"lookup", "slice", "contains"}
-	comparisons = []*hclsyntax.Operation{
-		hclsyntax.OpEqual, hclsyntax.OpNotEqual, hclsyntax.OpLessThan, hclsyntax.OpLessThanOrEqual, hclsyntax.OpGreaterThan, hclsyntax.OpGreaterThanOrEqual,
-	}
-)
+// pickers are the functions, besides element, that match a number against a collection.
+var pickers = []string{"lookup", "slice", "contains"}
 
 // listsShifting is shifts for a value that can be picked from.
 func (w *writer) listsShifting(at config.Site, expr hclsyntax.Expression) bool {

@@ -109,6 +109,11 @@ func (w *writer) rewriteTarget(target references.Reference, test *references.Tes
 				continue
 			}
 			where := w.project.Tree.Where(ref.Range())
+			if slices.ContainsFunc(test.DirsOf(block), func(other string) bool {
+				return depth == 0 && other != dir && w.project.Module(other).Decl(ref.Symbol.Step) != nil
+			}) {
+				w.refuse("%s also stands for the %s of another module, which keeps its count. Give each module a block of its own there first", where, ref.Symbol)
+			}
 			if ref.Attr.JSON || depth >= len(whole) || whole[depth].Key.Kind != address.IntKey {
 				w.refuse("%s names an instance of %s in a form that is not rewritten. Name the whole block there", where, ref.Symbol)
 				continue
