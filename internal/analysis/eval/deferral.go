@@ -4,6 +4,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // Awaits names what holds a data source back until the apply whenever it has a pending change.
@@ -46,7 +47,7 @@ func (i *Instance) dependency() string {
 	// With a condition, Terraform also waits for what the block depends on by way of other values.
 	lifecycle := i.Decl.Block.Block("lifecycle")
 	search := &dependencySearch{indirect: lifecycle.Block("precondition") != nil || lifecycle.Block("postcondition") != nil}
-	i.Decl.Walk(search.in(i.Scope, false))
+	search.among(i.Scope, references.Of(i.Scope.Module).In(i.Decl.Block), false)
 	for call := i.Scope.Call; call != nil; call = call.Scope.Call {
 		search.follow(call.Scope, call.Decl.Attr("depends_on"))
 	}
@@ -68,26 +69,22 @@ func (s *dependencySearch) follow(scope *Scope, attr *config.Attr) {
 		s.followed = map[*config.Attr]bool{}
 	}
 	s.followed[attr] = true
-	attr.Walk(s.in(scope, true))
+	s.among(scope, references.Of(scope.Module).InAttr(attr), true)
 }
 
-func (s *dependencySearch) in(scope *Scope, followed bool) func(config.Site) bool {
-	return func(site config.Site) bool {
-		traversal, isReference := site.Reference()
-		if !isReference || s.found != "" || !site.IsEvaluated() {
-			return s.found == ""
+func (s *dependencySearch) among(scope *Scope, refs []references.Reference, followed bool) {
+	for _, ref := range refs {
+		indirect, symbol := followed || s.indirect || ref.IsDependsOn(), ref.Symbol
+		switch decl := scope.Module.Decl(symbol.Step); {
+		case s.found != "":
+			return
+		case indirect && symbol.Kind == references.Local:
+			s.follow(scope, scope.Module.Locals[symbol.Name])
+		case indirect && symbol.Kind == references.Variable && scope.Call != nil:
+			s.follow(scope.Call.Scope, scope.Call.Decl.Attr(symbol.Name))
+		case symbol.Kind != references.Block || decl == nil:
+		case (symbol.Mode == address.Managed || (indirect && symbol.Mode == address.Module)) && len(scope.Group(decl).Instances) > 0:
+			s.found = scope.Address().Join(symbol.Step).String()
 		}
-		indirect := followed || s.indirect || site.Attr.Name == "depends_on"
-		step, _, _ := site.Target()
-		switch root, name, decl := traversal.RootName(), address.NameAt(traversal, 1), scope.Module.Decl(step); {
-		case indirect && root == "local":
-			s.follow(scope, scope.Module.Locals[name])
-		case indirect && root == "var" && scope.Call != nil:
-			s.follow(scope.Call.Scope, scope.Call.Decl.Attr(name))
-		case decl == nil:
-		case (step.Mode == address.Managed || (indirect && step.Mode == address.Module)) && len(scope.Group(decl).Instances) > 0:
-			s.found = scope.Address().Join(step.Block()).String()
-		}
-		return s.found == ""
 	}
 }

@@ -27,7 +27,7 @@ func otherDialect(root *project.Root) *project.Root {
 		if own := moduleIn(root.Config, module.Dir); own != nil {
 			known = faultsIn(own, root.OpenTofu)
 		}
-		dangling := slices.DeleteFunc(faultsIn(module, other.OpenTofu), func(f fault) bool { return !f.undeclared })
+		dangling := slices.DeleteFunc(slices.Clone(faultsIn(module, other.OpenTofu)), func(f fault) bool { return !f.undeclared })
 		if _, broken := firstNew(known, dangling); broken {
 			return nil
 		}

@@ -3,11 +3,11 @@ package refactor
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
@@ -41,8 +41,18 @@ func firstNew(before, after []fault) (fault, bool) {
 	return fault{}, false
 }
 
-// faultsIn returns the faults of one module, as one dialect loads it.
+// faultsIn returns the faults of one module, as one dialect loads it. All the roots that call the module share them.
 func faultsIn(module *config.Module, openTofu bool) []fault {
+	type byDialect map[bool]func() []fault
+	return config.Derive(module, func(module *config.Module) byDialect {
+		return byDialect{
+			false: sync.OnceValue(func() []fault { return findFaults(module, false) }),
+			true:  sync.OnceValue(func() []fault { return findFaults(module, true) }),
+		}
+	})[openTofu]()
+}
+
+func findFaults(module *config.Module, openTofu bool) []fault {
 	index := references.Of(module)
 	var faults []fault
 	for symbol, declarations := range index.Declared() {
@@ -128,8 +138,7 @@ func outOfScope(module *config.Module, ref references.Reference) (what, kind str
 // RunsAtDestroy reports whether a site is in a destroy-time provisioner, or in the connection that one uses.
 func RunsAtDestroy(site config.Site) bool {
 	destroys := func(block *config.Block) bool {
-		when := block.Attr("when")
-		return block.Type == "provisioner" && when != nil && (hcl.ExprAsKeyword(when.Expr) == "destroy" || strings.HasSuffix(when.Range.Text(), `"destroy"`))
+		return block.Type == "provisioner" && eval.IsDestroyTime(block)
 	}
 	if len(site.Blocks) < 2 {
 		return false

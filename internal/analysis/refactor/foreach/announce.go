@@ -15,7 +15,6 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
@@ -33,21 +32,6 @@ func (c *conversion) announced(rewritten []source.Range) refactor.Announcement {
 		all = append(all, refactor.Announced{Action: plan.Update, Module: c.module.Dir, Rewritten: rewritten})
 	}
 	return all
-}
-
-// numbered returns the arguments that use count.index for more than to pick an element or a sibling.
-func (c *conversion) numbered() (arguments []source.Range) {
-	for _, member := range c.members {
-		member.Decl.Walk(func(site config.Site) bool {
-			if site.Refers("count", "index") && !slices.ContainsFunc(member.Uses, func(use positions.Use) bool {
-				return use.Exact && use.Site.Range().Contains(site.Range()) && (member.Takes(use.Collection) != positions.Other || use.Collection.Block(c.module) != nil)
-			}) {
-				arguments = append(arguments, site.Attr.Range)
-			}
-			return true
-		})
-	}
-	return slices.Compact(arguments)
 }
 
 // newKeys is the refactor.Keys of a conversion.

@@ -172,11 +172,11 @@ func (c *conversion) propose() (*refactor.Proposal, error) {
 	}
 	// The objects were made with the baseline's positions, so those are the ones to keep.
 	var renumbered []source.Range
-	if w.froze && c.moves.positionsDiffer() {
+	if len(w.frozen) > 0 && c.moves.positionsDiffer() {
 		if proposal, err = newWriter(c, c.moves.frozenPositions()).write(); err != nil {
 			return nil, err
 		}
-		renumbered = c.numbered()
+		renumbered = w.frozen
 		proposal.Notes = append(proposal.Notes, "The numbers are the positions as last applied, not those in the edited list.")
 	}
 	proposal.Announced = c.announced(renumbered)

@@ -68,6 +68,10 @@ func (w *writer) inside(site config.Site) string {
 	return ""
 }
 
+func (w *writer) readsParallel(member *positions.Count) bool {
+	return slices.ContainsFunc(member.Uses, func(use positions.Use) bool { return w.isParallel(member, use) })
+}
+
 // isParallel reports whether a use reads a list that people edit in step with the block's own.
 // The position in today's list then pairs them, where a frozen one would go stale.
 func (w *writer) isParallel(member *positions.Count, use positions.Use) bool {
@@ -128,7 +132,7 @@ func (w *writer) number(site config.Site) string {
 		w.refuse("count.index is used as a value at %s, and the elements of %s are not known here, so their positions cannot be frozen. "+
 			"Give the list with --var or --var-file, or put that value into each element", where, name)
 	}
-	w.froze = true
+	w.frozen = append(w.frozen, site.Attr.Range)
 	if refactor.RunsAtDestroy(site) {
 		// A destroy-time provisioner may refer to nothing but self and each.key.
 		return w.numbersLiteral(", ") + "[each.key]"

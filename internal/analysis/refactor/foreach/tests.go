@@ -168,7 +168,7 @@ func (w *writer) checkTests() {
 					position, listed := w.moves.today[key]
 					numbered = numbered && listed && position == i
 				}
-				if w.froze && !numbered {
+				if len(w.frozen) > 0 && !numbered {
 					w.refuse("count.index is used as a value, and the test at %s gives its own %s, so no one map of positions is right for all. "+
 						"Put that value into each element, and convert then", where, name)
 				}

@@ -33,15 +33,16 @@ type writer struct {
 	// settled holds the new text of some expressions in import blocks.
 	settled map[hclsyntax.Expression]string
 	tests   tests
-	// froze is set once the numbers are used, and named once their local is.
-	froze, named bool
-	err          error
+	// frozen are the arguments that use the numbers. Named is set once one uses their local.
+	frozen []source.Range
+	named  bool
+	err    error
 }
 
 func newWriter(c *conversion, numbers map[string]int) *writer {
 	w := &writer{conversion: c, numbers: numbers, paired: map[*positions.Count]bool{}}
 	for _, member := range c.members {
-		w.paired[member] = w.needsPosition(member) || slices.ContainsFunc(member.Uses, func(use positions.Use) bool { return w.isParallel(member, use) })
+		w.paired[member] = w.needsPosition(member) || w.readsParallel(member)
 	}
 	w.tests, w.err = c.loadTests()
 	return w
@@ -72,8 +73,11 @@ func (w *writer) write() (*refactor.Proposal, error) {
 	w.checkTests()
 	w.moves.write(w.draft)
 	proposal := &refactor.Proposal{Draft: w.draft}
-	if slices.ContainsFunc(w.members, func(m *positions.Count) bool { return w.paired[m] }) {
+	if slices.ContainsFunc(w.members, w.readsParallel) {
 		proposal.Notes = append(proposal.Notes, "Parallel lists stay paired by position: remove an element from all of them together.")
+	}
+	if slices.ContainsFunc(w.members, w.needsPosition) {
+		proposal.Notes = append(proposal.Notes, "Where count.index meets something that is made from the list, it stays the position in the list, and changes with it.")
 	}
 	return proposal, w.err
 }

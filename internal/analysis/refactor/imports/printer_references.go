@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // rootName matches the symbols of the root module that are their own expression.
@@ -83,7 +84,7 @@ func (p printer) noteParents(t *term.Term) {
 			p.parents = append(p.parents, owner)
 		default:
 			// A data source is read only once all that it refers to has been applied.
-			for _, decl := range prerequisites(owner.Scope.Module, owner.Decl.Walk) {
+			for _, decl := range prerequisites(owner.Scope.Module, references.Of(owner.Scope.Module).In(owner.Decl.Block)) {
 				if decl.Step.Mode == address.Managed {
 					p.parents = append(p.parents, owner.Scope.Group(decl).Instances...)
 				}

@@ -15,6 +15,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // fromData takes the ID from a data source of the root.
@@ -85,7 +86,7 @@ func (f fromData) find(w *writer, p printer, instance *eval.Instance) (finder, e
 // checkOrder notes what has to be applied before the data source can be read.
 func (f fromData) checkOrder(w *writer, decl *config.Decl, instance *eval.Instance) error {
 	var names []string
-	for _, needed := range prerequisites(w.Top.Module, decl.Walk) {
+	for _, needed := range prerequisites(w.Top.Module, references.Of(w.Top.Module).In(decl.Block)) {
 		if needed == instance.Decl {
 			return refactor.Refuse("%s depends on the resource itself, so it cannot be read before the import", f.step)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // vocabulary is the ways in which a root module can name the values of one evaluation, by their hashes.
@@ -27,7 +28,7 @@ func newVocabulary(d *eval.Deployment, data *dataSources) *vocabulary {
 	module := d.Top.Module
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(module.Locals))) {
 		// A reference to a resource would make the import wait for it, or form a cycle with it.
-		value, independent := d.Scope.Local(name), len(prerequisites(module, module.Locals[name].Walk)) == 0
+		value, independent := d.Scope.Local(name), len(prerequisites(module, references.Of(module).InAttr(module.Locals[name]))) == 0
 		if independent {
 			v.nameTables(value, "local."+name)
 		}
@@ -98,30 +99,17 @@ func standsAlone(site config.Site) bool {
 	return alone
 }
 
-// prerequisites returns the resources and module calls that some expressions of a module refer to,
+// prerequisites returns the resources and module calls that some references in a module lead to,
 // also by way of locals and data sources.
-func prerequisites(module *config.Module, walk func(func(config.Site) bool)) []*config.Decl {
-	var (
-		found []*config.Decl
-		visit func(config.Site) bool
-	)
-	seen := map[any]bool{}
-	visit = func(site config.Site) bool {
-		if reference, ok := site.Reference(); ok && reference.RootName() == "local" {
-			if local := module.Locals[address.NameAt(reference, 1)]; local != nil && !seen[local] {
-				seen[local] = true
-				local.Walk(visit)
-			}
-		} else if step, _, ok := site.Target(); ok && module.Decl(step) != nil && !seen[step.Block()] {
-			seen[step.Block()] = true
-			if step.Mode == address.Data {
-				module.Decl(step).Walk(visit)
-			} else {
-				found = append(found, module.Decl(step))
-			}
-		}
-		return true
+func prerequisites(module *config.Module, refs []references.Reference) []*config.Decl {
+	leadsOn := func(ref references.Reference) bool {
+		return ref.Symbol.Kind != references.Block || ref.Symbol.Mode == address.Data
 	}
-	walk(visit)
+	var found []*config.Decl
+	for ref := range references.Of(module).Through(refs, leadsOn) {
+		if decl := module.Decl(ref.Symbol.Step); !leadsOn(ref) && decl != nil && !slices.Contains(found, decl) {
+			found = append(found, decl)
+		}
+	}
 	return found
 }

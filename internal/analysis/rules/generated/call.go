@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/funcs"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
 
 // Exists is the one function that asks about a file and not for its content.
@@ -104,27 +104,13 @@ func (c *Call) runsInValidate(module *config.Module) bool {
 			needed = append(needed, e.CollExpr)
 		}
 	}
-	constant, seen := true, map[*config.Attr]bool{}
-	var visit func(config.Site) bool
-	visit = func(site config.Site) bool {
-		traversal, isReference := site.Reference()
-		if local := localAt(module, site); local != nil && !seen[local] {
-			seen[local] = true
-			local.Walk(visit)
-		} else if isReference && local == nil && traversal.RootName() != "path" {
-			constant = false
-		}
-		return constant
-	}
+	index := references.Of(module)
 	for _, expr := range needed {
-		c.WalkBelow(expr, visit)
+		for ref := range references.Reach(index.Within(c.Attr, expr), index.Definition) {
+			if kind := ref.Symbol.Kind; kind != references.Path && (kind != references.Local || module.Locals[ref.Symbol.Name] == nil) {
+				return false
+			}
+		}
 	}
-	return constant
-}
-
-func localAt(module *config.Module, site config.Site) *config.Attr {
-	if traversal, ok := site.Reference(); ok && traversal.RootName() == "local" {
-		return module.Locals[address.NameAt(traversal, 1)]
-	}
-	return nil
+	return true
 }

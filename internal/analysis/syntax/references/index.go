@@ -126,6 +126,16 @@ func (x *Index) Definition(ref Reference) []Reference {
 	return nil
 }
 
+// Through yields some references, and those in the definitions of the ones that follow accepts, however far that leads.
+func (x *Index) Through(start []Reference, follow func(Reference) bool) iter.Seq[Reference] {
+	return Reach(start, func(ref Reference) []Reference {
+		if !follow(ref) {
+			return nil
+		}
+		return x.Definition(ref)
+	})
+}
+
 // Reach yields some references, and then all that next leads to from those, each once. Definition is the usual next.
 func Reach(start []Reference, next func(Reference) []Reference) iter.Seq[Reference] {
 	type place struct {

@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,56 +18,57 @@ import (
 // Unexplained searches a file for a symbol as text, and returns the first occurrence of which the index cannot say
 // what it is. It can for a reference, a name that an inner scope defines, a comment and a plain string.
 func Unexplained(file *config.File, symbol Symbol) (source.Range, bool) {
-	if !strings.Contains(file.Source.Text, symbol.Name) {
+	text := file.Source.Text
+	if !strings.Contains(text, symbol.Name) {
 		return source.Range{}, false
 	}
 	words := strings.Split(regexp.QuoteMeta(symbol.String()), `\.`)
-	pattern := regexp.MustCompile(`[\pL\pN_-]*` + strings.Join(words, `\s*\.\s*`) + `[\pL\pN_-]*`)
-	var explained []source.Range
-	for _, match := range pattern.FindAllStringIndex(file.Source.Text, -1) {
-		at := file.Source.Range(match[0], match[1])
-		if strings.Join(strings.Fields(at.Text()), "") != symbol.String() {
+	pattern := regexp.MustCompile(strings.Join(words, `\s*\.\s*`))
+	comments := sync.OnceValue(func() []source.Range { return commentsIn(file) })
+	for _, match := range pattern.FindAllStringIndex(text, -1) {
+		before, _ := utf8.DecodeLastRuneInString(text[:match[0]])
+		if after, _ := utf8.DecodeRuneInString(text[match[1]:]); (isInName(before) && !strings.HasSuffix(text[:match[0]-1], `\`)) || isInName(after) {
 			continue
 		}
-		if explained == nil {
-			explained = understood(file)
-		}
-		at.End = at.Start + 1
-		if !slices.ContainsFunc(explained, func(known source.Range) bool { return known.Contains(at) }) {
+		at := file.Source.Range(match[0], match[0]+1)
+		holds := func(part source.Range) bool { return part.Contains(at) }
+		if !slices.ContainsFunc(file.Body.Blocks, func(block *config.Block) bool {
+			return holds(block.Range) && slices.ContainsFunc(understood(block), holds)
+		}) && !slices.ContainsFunc(comments(), holds) {
 			return at, true
 		}
 	}
 	return source.Range{}, false
 }
 
-// understood returns the parts of a file that are known to be a traversal, a comment or plain text.
-func understood(file *config.File) []source.Range {
-	known := comments(file)
-	for _, block := range file.Body.Blocks {
-		block.Walk(func(site config.Site) bool {
-			if site.Attr.JSON {
-				if len(site.Path) == 1 && hasKnownStrings(site) {
-					known = append(known, site.Attr.Range)
-				}
-				return false
+func isInName(r rune) bool { return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// understood returns the parts of a block that are known to be a traversal or plain text.
+func understood(block *config.Block) []source.Range {
+	known := slices.Clone(block.LabelRanges)
+	block.Walk(func(site config.Site) bool {
+		if site.Attr.JSON {
+			if len(site.Path) == 1 && hasKnownStrings(site) {
+				known = append(known, site.Attr.Range)
 			}
-			switch e := site.Node().(type) {
-			case *hclsyntax.ScopeTraversalExpr, *hclsyntax.LiteralValueExpr:
-				if _, isReference := At(site); isReference || isPlain(site) {
-					known = append(known, site.Range())
-				}
-			case *hclsyntax.TemplateExpr:
-				if _, quoted := At(site); quoted {
-					known = append(known, site.Range())
-				}
-			case *hclsyntax.RelativeTraversalExpr:
-				for _, step := range e.Traversal {
-					known = append(known, site.Attr.RangeOf(step.SourceRange()))
-				}
+			return false
+		}
+		switch e := site.Node().(type) {
+		case *hclsyntax.ScopeTraversalExpr, *hclsyntax.LiteralValueExpr:
+			if _, isReference := At(site); isReference || isPlain(site) {
+				known = append(known, site.Range())
 			}
-			return true
-		})
-	}
+		case *hclsyntax.TemplateExpr:
+			if _, quoted := At(site); quoted {
+				known = append(known, site.Range())
+			}
+		case *hclsyntax.RelativeTraversalExpr:
+			for _, step := range e.Traversal {
+				known = append(known, site.Attr.RangeOf(step.SourceRange()))
+			}
+		}
+		return true
+	})
 	return known
 }
 
@@ -86,8 +90,8 @@ func hasKnownStrings(site config.Site) bool {
 
 var jsonComment = regexp.MustCompile(`"//"\s*:\s*"(\\.|[^"\\])*"`)
 
-func comments(file *config.File) []source.Range {
-	found := []source.Range{}
+func commentsIn(file *config.File) []source.Range {
+	var found []source.Range
 	if file.Body.JSON {
 		for _, match := range jsonComment.FindAllStringIndex(file.Source.Text, -1) {
 			found = append(found, file.Source.Range(match[0], match[1]))
