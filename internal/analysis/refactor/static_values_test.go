@@ -37,9 +37,9 @@ func TestProofRefusesRepetitionThatAPlanRejects(t *testing.T) {
 		`for_each of terraform_data.g would be sensitive`: {
 			before: guarded, edits: []string{"count =", "for_each =", "2 : 0", `toset(["x", "y"]) : []`}, announced: announceKeysOf("terraform_data.g", "x", "y"),
 		},
-		`for_each of the import to terraform_data.a may be unknown`: {
-			before:   repeatedOver,
-			appended: block("import", "for_each = toset([data.local_file.late.content])", "to = terraform_data.a", "id = each.key"), announced: announce(plan.Import, a),
+		`for_each of the import to terraform_data.z may be unknown`: {
+			before:   repeatedOver + resource("z"),
+			appended: block("import", "for_each = toset([data.local_file.late.content])", "to = terraform_data.z", "id = each.key"), announced: announce(plan.Import, "terraform_data.z"),
 		},
 	})
 }
