@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -63,46 +64,46 @@ func (o Old) unread(reads *source.Reads) []gap.Gap {
 	var gaps []gap.Gap
 	for _, module := range o.Config.Modules {
 		if len(module.Files) > 0 {
-			gaps = append(gaps, o.unreadAmong(module.Files)...)
+			gaps = append(gaps, o.unreadAmong(gap.UnreadableRevision, module.Files)...)
 		} else if entries, _ := o.current.Tree.Dir(module.Dir); len(entries) > 0 {
 			if _, err := o.Revision.Tree.Dir(module.Dir); err != nil {
-				gaps = append(gaps, o.cannotRead(module.Dir, err))
+				gaps = append(gaps, o.cannotRead(gap.UnreadableRevision, module.Dir, err))
 			}
 		}
 	}
 	for path, now := range reads.Files() {
 		if now.Err == nil && !config.IsConfig(filepath.Base(path)) {
 			if then := o.Revision.Tree.File(path); then.Err != nil && !then.Missing() {
-				gaps = append(gaps, o.cannotRead(path, then.Err))
+				gaps = append(gaps, o.cannotRead(gap.UnreadableInput, path, then.Err))
 			}
 		}
 	}
 	return gaps
 }
 
-var errSyntax = errors.New("it has a syntax error there")
+var errSyntax = errors.New("it does not parse there")
 
 // unreadAmong returns a gap for each of the revision's files that did not load, unless it is the same today.
-func (o Old) unreadAmong(files []*config.File) []gap.Gap {
+func (o Old) unreadAmong(kind gap.Kind, files []*config.File) []gap.Gap {
 	var gaps []gap.Gap
 	for _, file := range files {
 		if then := file.Source; len(file.Problems) > 0 {
 			if now := o.current.Tree.File(then.Path); now.Text != then.Text || (now.Err == nil || now.Missing()) != (then.Err == nil) {
-				gaps = append(gaps, o.cannotRead(then.Path, cmp.Or(then.Err, errSyntax)))
+				gaps = append(gaps, o.cannotRead(kind, then.Path, cmp.Or(then.Err, errSyntax)))
 			}
 		}
 	}
 	return gaps
 }
 
-func (o Old) cannotRead(path string, cause error) gap.Gap {
+func (o Old) cannotRead(kind gap.Kind, path string, cause error) gap.Gap {
 	advice := "Name what was applied last with --base or --state."
 	if errors.Is(cause, gitrepo.ErrMissingBlob) {
 		advice = fmt.Sprintf("Fetch it, as `git diff %.7s` does.", o.Revision.Commit)
 	} else if errors.Is(cause, fs.ErrNotExist) {
 		cause = errors.New("it was not committed")
 	}
-	return gap.New(gap.UnreadableRevision, path, "%s cannot be read from %s: %v. %s", o.Revision.Tree.Rel(path), o.Revision.Label, cause, advice)
+	return gap.New(kind, path, "%s cannot be read from %s: %v. %s", o.Revision.Tree.Rel(path), o.Revision.Label, cause, advice)
 }
 
 // Prior returns the old root as the prior of one of its present deployments.
@@ -113,7 +114,12 @@ func (o Old) Prior(spec layout.Deployment) *Prior {
 	}
 	d := o.Config.Evaluate(spec, eval.Options{})
 	if !o.Unchanged {
-		gaps = append(gaps, o.unreadAmong(d.InputFiles())...)
+		gaps = append(gaps, o.unreadAmong(gap.UnreadableInput, d.InputFiles())...)
 	}
 	return &Prior{Kind: Git, Label: o.Revision.Label, Unchanged: o.Unchanged, Config: d.Config, Gaps: gap.Sorted(append(gaps, o.gaps...)), spec: spec, revision: o.Revision}
+}
+
+// KnowsEveryKey reports whether the address of each of the prior's objects is known in full.
+func (b *Prior) KnowsEveryKey() bool {
+	return !slices.ContainsFunc(b.outline(), func(object Object) bool { return !object.Address.Known() })
 }

@@ -57,6 +57,8 @@ func (d *Deployment) findPriors() (priors []*plan.Prior) {
 	for _, old := range r.Old() {
 		prior := old.Prior(d.Spec)
 		r.priorGaps = append(r.priorGaps, prior.Gaps...)
+		// A file of secrets that git holds encrypted is no reason to doubt keys that do not rest on it.
+		prior.Gaps = slices.DeleteFunc(prior.Gaps, func(g gap.Gap) bool { return g.Kind == gap.UnreadableInput && prior.KnowsEveryKey() })
 		if !r.wholePriorsOnly || !slices.ContainsFunc(prior.Gaps, func(g gap.Gap) bool { return g.Kind == gap.UnreadableRevision }) {
 			priors = append(priors, prior)
 		}

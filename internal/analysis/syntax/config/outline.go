@@ -36,9 +36,6 @@ type Backend struct {
 	Path, WorkspaceDir string
 }
 
-// providerSetting matches an argument or block within a provider block.
-var providerSetting = regexp.MustCompile(`[{\n]\s*(\w+)\s*[={]`)
-
 // remoteSource matches the literal source of a module that is not local, in a formatted block.
 var remoteSource = regexp.MustCompile(`^source *= *"\w[^"$]*"`)
 
@@ -128,7 +125,7 @@ func (o *Outline) skim(text string) bool {
 	case strings.HasPrefix(text, "import"):
 		o.Configures = true
 	case strings.HasPrefix(text, "provider"):
-		o.Configures = o.Configures || slices.ContainsFunc(providerSetting.FindAllStringSubmatch(text, 3), func(match []string) bool { return isProviderSetting(match[1]) })
+		o.Configures = o.Configures || hasProviderSetting(text)
 	case strings.HasPrefix(text, "variable"):
 		o.Variables = append(o.Variables, header(text).Labels...)
 	case strings.HasPrefix(text, "terraform"):
@@ -137,6 +134,17 @@ func (o *Outline) skim(text string) bool {
 		o.Manages = true
 		at := strings.Index(text, "\n  source ")
 		return at < 0 || strings.Contains(text, `"./`) || strings.Contains(text, `"../`) || !remoteSource.MatchString(text[at+3:])
+	}
+	return false
+}
+
+// hasProviderSetting reports whether the text of a provider block has a setting or a nested block.
+func hasProviderSetting(text string) bool {
+	_, body, _ := strings.Cut(text, "{")
+	for line := range strings.Lines(body) {
+		if end := strings.IndexAny(line, "={#/"); end > 0 && (line[end] == '=' || line[end] == '{') && isProviderSetting(strings.TrimSpace(line[:end])) {
+			return true
+		}
 	}
 	return false
 }

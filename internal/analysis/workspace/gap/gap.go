@@ -31,6 +31,8 @@ const (
 	UnusedState Kind = "state-not-used"
 	// UnreadableRevision is a part of a baseline revision that git lacks, or that does not parse.
 	UnreadableRevision Kind = "revision-unreadable"
+	// UnreadableInput is such a part that only gives values, as a var file does. Those values are unknown in the revision.
+	UnreadableInput Kind = "revision-input-unreadable"
 	// BaseAhead is a root that the named base has changed since the branch began.
 	BaseAhead Kind = "base-ahead"
 	// UnknownRevision is a doubt about which revision was applied last.
@@ -39,7 +41,7 @@ const (
 
 // OfPrior reports whether gaps of this kind are about what was applied last.
 func (k Kind) OfPrior() bool {
-	return k == EmptyState || k == UnusedState || k == UnreadableRevision || k == BaseAhead || k == UnknownRevision
+	return k == EmptyState || k == UnusedState || k == UnreadableRevision || k == UnreadableInput || k == BaseAhead || k == UnknownRevision
 }
 
 // Gap is one thing that could not be read.

@@ -82,6 +82,9 @@ func (s *store) has(path string) bool {
 
 // holds reports whether the revision has a file just as it was read, without reading a blob.
 func (s *store) holds(file *source.File) bool {
+	if file.Err == nil && s.commit.Holds(file.Target, file.Text) {
+		return true
+	}
 	owner, err := s.owner(file.Target)
 	switch {
 	case owner == nil:
@@ -89,7 +92,7 @@ func (s *store) holds(file *source.File) bool {
 	case file.Err != nil:
 		return file.Missing() != owner.commit.Has(file.Target)
 	}
-	return owner.commit.Holds(file.Target, file.Text)
+	return owner != s && owner.commit.Holds(file.Target, file.Text)
 }
 
 func (s *store) ReadDir(path string) ([]source.Entry, error) {
