@@ -42,7 +42,7 @@ func (c *conversion) loadTests() (tests, error) {
 	for _, file := range files {
 		for _, run := range file.Runs {
 			if _, done := found.lists[run]; !done && slices.ContainsFunc(users, func(m *config.Module) bool { return m.Dir == run.Dir }) {
-				found.lists[run] = c.listsIn(run, len(c.sites) > 0 && c.sites[0].d.Root.OpenTofu)
+				found.lists[run] = c.listsIn(run, len(c.sites) > 0 && c.sites[0].d.OpenTofu)
 			}
 		}
 	}

@@ -130,6 +130,9 @@ func IsTest(path string) bool { return hasKind(path, ".tftest", ".tofutest") }
 // IsMock reports whether a file holds the data of a mock provider.
 func IsMock(path string) bool { return hasKind(path, ".tfmock", ".tofumock") }
 
+// IsQuery reports whether a file holds the list blocks of terraform query.
+func IsQuery(path string) bool { return hasKind(path, ".tfquery") }
+
 func hasKind(path string, kinds ...string) bool {
 	ext := filepath.Ext(path)
 	return (ext == ".hcl" || ext == ".json") && slices.Contains(kinds, filepath.Ext(strings.TrimSuffix(path, ext)))

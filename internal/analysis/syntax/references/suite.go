@@ -18,7 +18,7 @@ type Suite struct {
 	Unread []string
 }
 
-// Test is a test file or a mock file.
+// Test is a test file or a mock file. A query file, which also uses the module's names from outside it, is a test without runs.
 type Test struct {
 	*config.File
 	// Runs are those that the file's other blocks apply to. For a mock file, they are the runs of the tests that use it.
@@ -67,7 +67,7 @@ func LoadSuite(tree *source.Tree, dir string) *Suite {
 		mocks[path].Runs = append(mocks[path].Runs, runs...)
 	}
 	for _, path := range paths {
-		if config.IsTest(path) {
+		if config.IsTest(path) || config.IsQuery(path) {
 			test := newTest(tree, dir, tree.File(path))
 			s.Tests = append(s.Tests, test)
 			for _, mock := range s.mocksOf(tree, dir, test) {
@@ -113,7 +113,7 @@ func (s *Suite) list(tree *source.Tree, dir string, depth int) []string {
 	var paths []string
 	for _, entry := range s.entries(tree, dir) {
 		path := filepath.Join(dir, entry.Name)
-		if config.IsTest(path) || config.IsMock(path) {
+		if config.IsTest(path) || config.IsMock(path) || (depth == 0 && config.IsQuery(path)) {
 			paths = append(paths, path)
 			continue
 		}
