@@ -67,7 +67,7 @@ func (s *Snapshot) basis(p *project.Project) basis {
 	if p.Baselines == nil {
 		return basis{workspace: s.workspace, settings: s.disk.settings.Text}
 	}
-	return basis{s.workspace, s.disk.settings.Text, "revisions " + p.Baselines.Version()}
+	return basis{s.workspace, s.disk.settings.Text, "revisions " + p.Baselines.Version() + s.disk.ignoreRules}
 }
 
 // holds reports whether analysing root in p would give this result again.

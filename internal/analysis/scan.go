@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -29,6 +30,8 @@ type scan struct {
 	layout    *layout.Layout
 	checkout  *checkout.Checkout
 	baselines *plan.Finder
+	// ignoreRules is the text of the topmost .gitignore, which decides what a revision takes from the disk.
+	ignoreRules string
 	// unitRoots are the roots that the Terragrunt units in scope deploy.
 	unitRoots []string
 	err       error
@@ -55,14 +58,14 @@ func (w *workspace) layoutOptions(file *settings.Settings) layout.Options {
 }
 
 func (w *workspace) startScan(disk *source.Tree) *scan {
-	return w.inBackground(disk, func(file *settings.Settings) (*layout.Layout, error) {
+	return w.inBackground(disk, nil, nil, func(file *settings.Settings) (*layout.Layout, error) {
 		return layout.Scan(w.life, disk, w.layoutOptions(file))
 	})
 }
 
 // rescan reads again only what is at or below paths, unless the settings now give another layout.
 func (w *workspace) rescan(last *scan, disk *source.Tree, paths []string) *scan {
-	return w.inBackground(disk, func(file *settings.Settings) (*layout.Layout, error) {
+	return w.inBackground(disk, last, paths, func(file *settings.Settings) (*layout.Layout, error) {
 		if <-last.done; last.layout == nil || file.Text != last.settings.Text || !reflect.DeepEqual(file.Deployments, last.settings.Deployments) {
 			return layout.Scan(w.life, disk, w.layoutOptions(file))
 		}
@@ -70,8 +73,8 @@ func (w *workspace) rescan(last *scan, disk *source.Tree, paths []string) *scan 
 	})
 }
 
-// inBackground reads the settings at once, since even the first answer needs them.
-func (w *workspace) inBackground(disk *source.Tree, read func(*settings.Settings) (*layout.Layout, error)) *scan {
+// inBackground reads the settings at once, since even the first answer needs them. Read waits for last, which may be nil.
+func (w *workspace) inBackground(disk *source.Tree, last *scan, changed []string, read func(*settings.Settings) (*layout.Layout, error)) *scan {
 	s := &scan{done: make(chan struct{})}
 	var declared identity.DeclaredTypes
 	if s.settings, s.settingsErr = settings.Load(disk, settings.Vocabulary{Rules: RuleNames(), ResourceType: declared.Read}); s.settingsErr != nil {
@@ -90,6 +93,10 @@ func (w *workspace) inBackground(disk *source.Tree, read func(*settings.Settings
 			options.StateRoot, s.err = w.stateRoot(s.layout)
 		}
 		s.checkout = checkout.New(w.repo, disk, s.layout)
+		if last != nil && last.checkout != nil {
+			s.checkout.Follows(last.checkout, changed)
+		}
+		s.ignoreRules = disk.File(filepath.Join(disk.Root(), ".gitignore")).Text
 		now := revision.Workspace{Disk: disk, Layout: s.layout, Environment: w.environment, Ignored: s.checkout.Ignored, Stated: statedIn}
 		s.baselines = plan.NewFinder(w.repo, s.checkout, now, options)
 		s.baselines.Revisions()

@@ -39,6 +39,26 @@ func TestBaselineFollowsCommits(t *testing.T) {
 	c.AwaitCodes("main.tf", "moved-missing")
 }
 
+func TestBaselineFollowsWhatGitIgnores(t *testing.T) {
+	dir := directory(t, files{".gitignore": "", "main.tf": `variable "on" { default = true }
+resource "aws_sns_topic" "on" {
+  count = var.on ? 1 : 0
+  name  = "x"
+}
+resource "aws_sns_topic" "off" {
+  count = var.on ? 0 : 1
+  name  = "x"
+}
+`})
+	commit(t, dir)
+	testtool.WriteFiles(t, dir, files{"terraform.tfvars": "on = false\n"})
+	c := lsptest.Start(t, lsptest.Options{Folders: []string{dir}})
+	c.Open("main.tf")
+	c.AwaitCodes("main.tf", "moved-missing")
+	testtool.WriteFiles(t, dir, files{".gitignore": "*.tfvars\n"})
+	c.AwaitCodes("main.tf")
+}
+
 func TestStateFileIsFollowed(t *testing.T) {
 	state := func(label string) string {
 		return `{"version": 4, "resources": [{"mode": "managed", "type": "aws_sns_topic", "name": "` + label +

@@ -25,7 +25,7 @@ type workspaceFiles struct{ d *Deployment }
 func (w workspaceFiles) locate(name string) (string, error) {
 	tree := w.d.Tree
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(w.d.Root.Dir, filepath.FromSlash(name))
+		name = filepath.Join(w.d.Dir, filepath.FromSlash(name))
 	}
 	if name = w.d.beforeInit(filepath.Clean(name)); !source.Within(tree.Root(), name) {
 		return "", errUnreadable

@@ -84,7 +84,7 @@ func (c *Config) load() *Config {
 
 func (c *Config) module(dir string) *config.Module {
 	if c.byDir[dir] == nil {
-		c.byDir[dir] = c.loader.Load(c.Tree, dir, c.Root.OpenTofu)
+		c.byDir[dir] = c.loader.Load(c.Tree, dir, c.OpenTofu)
 		c.Modules = append(c.Modules, c.byDir[dir])
 	}
 	return c.byDir[dir]
@@ -152,7 +152,7 @@ func (c *Config) locate(child *Node) string {
 	if filepath.IsAbs(found.Dir) {
 		return filepath.Clean(found.Dir)
 	}
-	return layout.ModuleDir(c.Tree, c.Root.Dir, found.Dir)
+	return layout.ModuleDir(c.Tree, c.Dir, found.Dir)
 }
 
 // sourceName undoes what init adds to a source, so that a stale installation can be told from a fresh one.

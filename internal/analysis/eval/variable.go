@@ -88,9 +88,9 @@ func (d *Deployment) OverridesAutomaticFiles() bool {
 
 // allInputs returns the automatic var files and then the named inputs, the weakest first.
 func (d *Deployment) allInputs() []layout.Input {
-	dirs := []string{d.Root.Dir}
+	dirs := []string{d.Dir}
 	// Terragrunt copies the unit's own files over those of its source.
-	if unit := filepath.Dir(d.Spec.Unit); d.Spec.Unit != "" && unit != d.Root.Dir {
+	if unit := filepath.Dir(d.Spec.Unit); d.Spec.Unit != "" && unit != d.Dir {
 		dirs = append(dirs, unit)
 	}
 	paths := map[string]string{}

@@ -83,7 +83,7 @@ func (f *Finder) Version() string {
 
 // State returns the baseline of a deployment that has a state, or nil and perhaps why not.
 func (f *Finder) State(d *eval.Deployment) (*Prior, []gap.Gap) {
-	if f.Options.State != nil && f.Options.StateRoot == d.Root.Dir {
+	if f.Options.State != nil && f.Options.StateRoot == d.Dir {
 		return &Prior{Kind: State, Label: f.Options.StateLabel, State: f.Options.State}, nil
 	}
 	path := localStatePath(d)
@@ -98,13 +98,13 @@ func (f *Finder) State(d *eval.Deployment) (*Prior, []gap.Gap) {
 		return nil, []gap.Gap{gap.New(kind, path, "%s is not used%s", label, fmt.Sprintf(format, args...))}
 	}
 	parsed, err := f.parse(d.Tree.File(path))
-	sharing := slices.DeleteFunc(slices.Clone(d.Root.Deployments), func(other layout.Deployment) bool { return other.Workspace != d.Spec.Workspace })
+	sharing := slices.DeleteFunc(slices.Clone(d.Deployments), func(other layout.Deployment) bool { return other.Workspace != d.Spec.Workspace })
 	switch {
 	case errors.Is(err, state.ErrEmpty):
 		return unused(gap.EmptyState, ": %v.", err)
 	case len(sharing) > 1:
 		return unused(gap.UnusedState, ": it may belong to any of %d deployments. Name one with --var-file.", len(sharing))
-	case d.Spec.Name != "" && d.Spec.Workspace == "default" && len(d.Root.Others) == 0 && !d.Spec.IsChosenByFile() && d.OverridesAutomaticFiles():
+	case d.Spec.Name != "" && d.Spec.Workspace == "default" && len(d.Others) == 0 && !d.Spec.IsChosenByFile() && d.OverridesAutomaticFiles():
 		return unused(gap.UnusedState, " for %s: it may have been applied with the automatic var files alone. Say which with --var-file.", d.Spec.Name)
 	case errors.Is(err, source.ErrTooLarge):
 		return unused(gap.UnusedState, ": %v. Pass it with --state.", err)
@@ -129,10 +129,10 @@ func (f *Finder) parse(file *source.File) (*state.State, error) {
 // localStatePath returns "" if the backend is remote: a local state is then a leftover.
 func localStatePath(d *eval.Deployment) string {
 	// Terragrunt runs a unit in a copy of its source, so a state in the source is not the unit's.
-	if d.Spec.Unit != "" && filepath.Dir(d.Spec.Unit) != d.Root.Dir {
+	if d.Spec.Unit != "" && filepath.Dir(d.Spec.Unit) != d.Dir {
 		return ""
 	}
-	return d.Root.StatePath(d.Spec.Workspace)
+	return d.StatePath(d.Spec.Workspace)
 }
 
 // AsItStands returns the baseline that takes a deployment's files as applied.

@@ -54,7 +54,7 @@ func (p *Project) Load(root *layout.Root) *Root {
 // All returns the deployments, and then those that the user's options leave out.
 func (r *Root) All() []*Deployment {
 	all := slices.Clone(r.Deployments)
-	for _, spec := range r.Root.Others {
+	for _, spec := range r.Others {
 		all = append(all, &Deployment{Deployment: r.Evaluate(spec, eval.Options{}), Owner: r, other: true})
 	}
 	return all

@@ -4,6 +4,7 @@ package checkout
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -49,6 +50,19 @@ func New(repo *gitrepo.Repo, disk *source.Tree, scanned *layout.Layout) *Checkou
 		return tree, scanned.In(tree, dirs, scanned.Stated())
 	})
 	return c
+}
+
+// Follows keeps what git ignored in the last checkout, if the changed paths are only files that were saved.
+// Asking anew walks the whole work tree. It must be called before c is shared.
+func (c *Checkout) Follows(last *Checkout, changed []string) {
+	saved := func(path string) bool {
+		before, existed := last.disk.Kind(path)
+		now, exists := c.disk.Kind(path)
+		return existed && exists && before == source.Regular && now == source.Regular && !strings.Contains(c.disk.Rel(path), ".git") && source.Within(c.disk.Root(), path)
+	}
+	if len(changed) > 0 && !slices.ContainsFunc(changed, func(path string) bool { return !saved(path) }) {
+		c.Ignored = last.Ignored
+	}
 }
 
 func (c *Checkout) findLacking(repo *gitrepo.Repo) lacking {
