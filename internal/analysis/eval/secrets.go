@@ -63,12 +63,11 @@ func (c *Config) conceal(name moduleValue, value *term.Term) *term.Term {
 	if c.secrets == nil {
 		c.secrets = c.findSecrets()
 	}
-	for _, part := range c.secrets.parts[name] {
-		if part == wholeValue || part == eachValue {
-			value = value.Concealed()
-		} else {
-			value = value.ConcealedAt(part)
-		}
+	switch parts := c.secrets.parts[name]; {
+	case slices.Contains(parts, wholeValue) || slices.Contains(parts, eachValue):
+		value = value.Concealed()
+	case len(parts) > 0:
+		value = value.ConcealedAt(parts...)
 	}
 	return value.Named(name.name)
 }
@@ -123,10 +122,6 @@ func (s *secrets) add(value moduleValue, part string, doubtful bool) {
 }
 
 func (s *secrets) follow(f flow) {
-	if s.followed[f] {
-		return
-	}
-	s.followed[f] = true
 	next := func(part string, exprs ...hclsyntax.Expression) {
 		for _, expr := range exprs {
 			s.follow(flow{f.module, expr, part, f.bound, f.doubtful})
@@ -151,7 +146,14 @@ func (s *secrets) follow(f flow) {
 		next(within(f.part, ""), e.ValExpr)
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
-			next(within(f.part, constantKey(item.KeyExpr)), item.ValueExpr)
+			switch key := constantKey(item.KeyExpr); {
+			case config.IsLiteral(item.ValueExpr):
+			case key == f.part && buildsObject(item.ValueExpr):
+				// In { key = k, value = { value = v } }, the inner entry is the one that is meant.
+				next(f.part, item.ValueExpr)
+			default:
+				next(within(f.part, key), item.ValueExpr)
+			}
 		}
 	case *hclsyntax.TupleConsExpr:
 		next(within(f.part, ""), e.Exprs...)
@@ -174,7 +176,16 @@ func (s *secrets) follow(f flow) {
 	}
 }
 
+func buildsObject(expr hclsyntax.Expression) bool {
+	call, isCall := expr.(*hclsyntax.FunctionCallExpr)
+	_, isObject := expr.(*hclsyntax.ObjectConsExpr)
+	return isObject || (isCall && call.Name == "merge")
+}
+
 func constantKey(expr hclsyntax.Expression) string {
+	if key, isKey := expr.(*hclsyntax.ObjectConsKeyExpr); isKey && hcl.ExprAsKeyword(key) != "" {
+		return hcl.ExprAsKeyword(key)
+	}
 	key, _ := (&config.Attr{Expr: expr}).ConstantString()
 	return key
 }
@@ -217,7 +228,10 @@ func (s *secrets) followReference(f flow, traversal hcl.Traversal) {
 			if b.entry {
 				steps = 2
 			}
-			s.follow(flow{f.module, b.collection, partAfter(steps, eachValue), b.outer, f.doubtful})
+			if source := (flow{f.module, b.collection, partAfter(steps, eachValue), b.outer, f.doubtful}); !s.followed[source] {
+				s.followed[source] = true
+				s.follow(source)
+			}
 			return
 		}
 	}

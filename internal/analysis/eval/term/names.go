@@ -15,13 +15,13 @@ var secretEndings = byLastLetter(
 	"auth_key", "license_key", "master_key", "shared_key", "signing_key",
 )
 
-// These tokens only make a request repeatable, and usually hold the object's name.
-var repeatTokens = byLastLetter("creation_token", "idempotency_token", "client_request_token")
+// These tokens are a setting, or only make a request repeatable and then usually hold the object's name.
+var plainTokens = byLastLetter("http_tokens", "creation_token", "idempotency_token", "client_request_token")
 
 // publicEndings are how the names end of what identifies or describes something, even beside a secret.
 var publicEndings = byLastLetter(
 	"name", "names", "_id", "_ids", "_arn", "_arns", "_path", "_prefix", "_description", "_type", "_version",
-	"_region", "_environment", "_env", "_namespace",
+	"_region", "_environment", "_env", "_namespace", "_identifier", "_domain", "_zone", "_host", "_endpoint", "_bucket",
 )
 
 // endings are indexed by their last letter, since each key of each object is looked up.
@@ -72,7 +72,7 @@ func lower(letter byte) byte {
 }
 
 // SoundsSecret reports whether a value of that name is taken for a secret: db_password and apiToken, but not secret_name.
-func SoundsSecret(name string) bool { return secretEndings.match(name) && !repeatTokens.match(name) }
+func SoundsSecret(name string) bool { return secretEndings.match(name) && !plainTokens.match(name) }
 
 // SoundsPublic reports whether a name is that of an identifier or a description, such as user_name or region.
 func SoundsPublic(name string) bool { return publicEndings.match(name) }

@@ -71,17 +71,31 @@ func (t *Term) Concealed() *Term {
 	return t.Marked(Secret)
 }
 
-// ConcealedAt returns the term with the entries of that name concealed, at any depth.
-func (t *Term) ConcealedAt(name string) *Term {
-	if t.Kind == Call {
-		return t.withArgs(mapTerms(t.Args, func(arg *Term) *Term { return arg.ConcealedAt(name) }))
-	}
-	return t.mapParts(func(key string, part *Term) *Term {
-		if key == name {
-			return part.Concealed()
+// ConcealedAt returns the term with the entries of these names concealed, at any depth.
+func (t *Term) ConcealedAt(names ...string) *Term {
+	// An unknown value may hold one large term many times over.
+	const large = 256
+	done := map[*Term]*Term{}
+	var conceal func(key string, t *Term) *Term
+	conceal = func(key string, t *Term) *Term {
+		switch {
+		case key != "" && slices.Contains(names, key):
+			return t.Concealed()
+		case len(t.Args) == 0:
+			return t
+		case t.size >= large && done[t] != nil:
+			return done[t]
 		}
-		return part.ConcealedAt(name)
-	})
+		concealed := t.mapParts(conceal)
+		if t.Kind == Call {
+			concealed = t.withArgs(mapTerms(t.Args, func(arg *Term) *Term { return conceal("", arg) }))
+		}
+		if t.size >= large {
+			done[t] = concealed
+		}
+		return concealed
+	}
+	return conceal("", t)
 }
 
 func (t *Term) hasParts() bool { return t.IsSequence() || t.IsMapping() || t.Kind == Cond }
@@ -91,13 +105,23 @@ func (t *Term) mapParts(mark func(key string, part *Term) *Term) *Term {
 	if !t.hasParts() {
 		return t
 	}
-	parts := slices.Clone(t.Args)
-	for i, part := range parts {
+	var parts []*Term
+	for i, part := range t.Args {
+		marked := part
 		if t.IsMapping() {
-			parts[i] = mark(t.Keys[i], part)
+			marked = mark(t.Keys[i], part)
 		} else if t.Kind != Cond || i > 0 {
-			parts[i] = mark("", part)
+			marked = mark("", part)
 		}
+		if marked != part {
+			if parts == nil {
+				parts = slices.Clone(t.Args)
+			}
+			parts[i] = marked
+		}
+	}
+	if parts == nil {
+		return t
 	}
 	return t.withArgs(parts)
 }
