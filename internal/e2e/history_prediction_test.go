@@ -11,7 +11,7 @@ import (
 )
 
 // judgePredictions compares the product's own plans with the real ones. When says at which point of the history.
-func (r historyRun) judgePredictions(when string, real map[deployment]*realPlan) {
+func (r historyRun) judgePredictions(when string, actual map[deployment]*realPlan) {
 	if r.history.baseline == "none" {
 		return // the product cannot know what was applied
 	}
@@ -26,7 +26,7 @@ func (r historyRun) judgePredictions(when string, real map[deployment]*realPlan)
 		if at < 0 {
 			r.t.Fatalf("%s, the product has no plan for %s", when, d)
 		}
-		if real[d] == nil {
+		if actual[d] == nil {
 			continue
 		}
 		for _, change := range predictions[at].Changes {
@@ -34,13 +34,13 @@ func (r historyRun) judgePredictions(when string, real map[deployment]*realPlan)
 				continue
 			}
 			r.tally.add(predicted)
-			if !slices.ContainsFunc(real[d].changes, func(c realChange) bool { return c.is(change) }) {
+			if !slices.ContainsFunc(actual[d].changes, func(c realChange) bool { return c.is(change) }) {
 				r.tally.add(wrongPredictions)
 				faults = append(faults, fmt.Sprintf("in %s: %s %s (from %q, against %s), but the real plan has %v",
-					d, change.Action, change.Address, change.From, predictions[at].Baseline, real[d].at(change.Address.String())))
+					d, change.Action, change.Address, change.From, predictions[at].Baseline, actual[d].at(change.Address.String())))
 			}
 		}
-		r.countMisses(predictions[at].Changes, real[d])
+		r.countMisses(predictions[at].Changes, actual[d])
 	}
 	if len(faults) > 0 {
 		r.t.Errorf("%s, wrong certain changes:\n%s", when, strings.Join(faults, "\n"))
@@ -64,8 +64,8 @@ func (p *realPlan) at(to string) []realChange {
 }
 
 // countMisses tallies how the product did on each real create, destroy and move.
-func (r historyRun) countMisses(changes []plan.Change, real *realPlan) {
-	for _, c := range real.changes {
+func (r historyRun) countMisses(changes []plan.Change, actual *realPlan) {
+	for _, c := range actual.changes {
 		action := c.planAction()
 		if action != plan.Create && action != plan.Destroy && action != plan.Move {
 			continue

@@ -65,7 +65,7 @@ func newHistory(seed uint64) history {
 	args, isRecord := w.generator.command(edits)
 	w.history.command = args
 	w.expectation = expectation{
-		edited: len(edits) > 0, renamed: w.generator.renamed, renames: args[0] == "move" && !isRecord,
+		edited: len(edits) > 0, renamed: w.renamed, renames: args[0] == "move" && !isRecord,
 		restores: len(edits) == 1 && isRecord, onlyShifts: len(edits) == 1 && edits[0].shifts && w.independent,
 	}
 	return w.history
@@ -87,7 +87,7 @@ func (w *scriptWriter) apply() {
 	if w.baseline == "branch applied" {
 		w.write(w.editByHand(w.rename, w.changeList))
 		w.add("commit")
-		clear(w.generator.renamed)
+		clear(w.renamed)
 	}
 	for _, d := range w.deployments {
 		w.add(d.lines("apply")...)
