@@ -76,7 +76,7 @@ func Sections(ctx context.Context, p *project.Project, subject Subject, style St
 			at, sections, labels = len(sections), append(sections, Section{Lines: lines}), append(labels, nil)
 		}
 		labels[at] = append(labels[at], d.Label())
-		named = named || d.Spec.Name != "" || d.Root.Dir != subject.Dir
+		named = named || d.Spec.Name != "" || d.Dir != subject.Dir
 	}
 	for i := 0; named && i < len(sections); i++ {
 		sections[i].Heading = "In " + rules.List(labels[i])

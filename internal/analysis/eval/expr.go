@@ -97,7 +97,10 @@ func (f frame) eval(expr hclsyntax.Expression) *term.Term {
 func (d *Deployment) substitute(value *term.Term) *term.Term {
 	if replacement := d.options.Substitute[value.Hash()]; replacement != nil {
 		// A secret within the value does not make all that stands in for it one.
-		return replacement.Marked(value.Origin().Marks&(term.Sensitive|term.Ephemeral) | value.Shape().Marks&term.Secret)
+		if value.Shape().Marks&term.Secret != 0 {
+			replacement = replacement.Concealed()
+		}
+		return replacement.Marked(value.Origin().Marks & (term.Sensitive | term.Ephemeral))
 	}
 	return value
 }
@@ -215,7 +218,7 @@ func (f frame) builtin(root, name string) *term.Term {
 	case root == "each" && name == "value" && i != nil:
 		return i.EachValue
 	case root == "path" && name == "module":
-		return term.String(source.Rel(d.Root.Dir, d.afterInit(f.scope.Module.Dir)))
+		return term.String(source.Rel(d.Dir, d.afterInit(f.scope.Module.Dir)))
 	case root == "path" && name == "root":
 		return term.String(".")
 	case root == "path" && name == "cwd":

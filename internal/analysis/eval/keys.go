@@ -11,6 +11,14 @@ import (
 // since they may be sensitive or unknown.
 func KeyMarks(collection *term.Term) term.Mark { return marksOf(collection, ofKeys) }
 
+// ElementMarks returns the marks of the elements of an unknown list, or with a name those of that attribute of them.
+func ElementMarks(list *term.Term, name string) term.Mark {
+	if name == "" {
+		return marksOf(list, ofElements)
+	}
+	return marksOfAttribute(list, name)
+}
+
 // CountMarks returns the marks of all that decides a count. Those of the elements whose number it takes are left out.
 func CountMarks(count *term.Term) term.Mark {
 	switch {
@@ -115,20 +123,27 @@ func marksOfPlaceholder(read, collection *term.Term) (marks term.Mark) {
 	case isPlaceholder(read, "value"):
 		return marksOf(collection, ofElements)
 	case read.IsCall(term.OpIndex) && isPlaceholder(read.Args[0], "value") && read.Args[1].Known():
-		// Only the elements that are written out can tell what an attribute holds.
 		name, _ := read.Args[1].AsString()
-		collection.Contains(func(part *term.Term) bool {
-			if entry := part.Lookup(name); entry != nil {
-				marks |= entry.Origin().Marks
-			} else if instance, ok := part.Resolver().(*Instance); ok {
-				marks |= instance.Attr(name).Origin().Marks
-			}
-			return false
-		})
-		return marks
+		return marksOfAttribute(collection, name)
 	}
 	for _, arg := range read.Args {
 		marks |= marksOfPlaceholder(arg, collection)
 	}
+	return marks
+}
+
+// marksOfAttribute returns the marks of one attribute of an unknown collection's elements, as far as those that are written out tell.
+func marksOfAttribute(collection *term.Term, name string) (marks term.Mark) {
+	if !term.SoundsPublic(name) {
+		marks = collection.Shape().Marks & term.Secret
+	}
+	collection.Contains(func(part *term.Term) bool {
+		if entry := part.Lookup(name); entry != nil {
+			marks |= entry.Origin().Marks
+		} else if instance, ok := part.Resolver().(*Instance); ok {
+			marks |= instance.Attr(name).Origin().Marks
+		}
+		return false
+	})
 	return marks
 }

@@ -30,7 +30,7 @@ func (d *Deployment) NormalPath(name *term.Term) *term.Term {
 		case filepath.IsAbs(tidy) && source.Within(d.Tree.Root(), filepath.Clean(tidy)):
 			tidy = d.Tree.Rel(filepath.Clean(tidy))
 		case first != '/' && !filepath.IsAbs(tidy) && !term.IsStandIn(first) && !strings.HasPrefix(text, "~"):
-			tidy = path.Join(d.Tree.Rel(d.Root.Dir), tidy)
+			tidy = path.Join(d.Tree.Rel(d.Dir), tidy)
 		}
 		if strings.HasPrefix(tidy, "~") && !strings.HasPrefix(text, "~") {
 			tidy = "./" + tidy

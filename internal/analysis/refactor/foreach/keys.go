@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
@@ -160,6 +161,9 @@ func (c *conversion) checkKeys(field string) error {
 			if !list.IsSequence() {
 				if list.Has(term.UntilApply) {
 					return untilApplyRefusal(what)
+				}
+				if eval.ElementMarks(list, field)&term.Secret != 0 {
+					return secretRefusal(what)
 				}
 				continue
 			}
