@@ -87,7 +87,8 @@ func Merge(findings []Finding) []Finding {
 		return cmp.Or(a.Range.Compare(b.Range), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Topic, b.Topic))
 	}
 	findings = slices.SortedFunc(slices.Values(findings), func(a, b Finding) int {
-		return cmp.Or(same(a, b), a.Severity.rank()-b.Severity.rank(), slices.Compare(a.Deployments, b.Deployments), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(same(a, b), a.Severity.rank()-b.Severity.rank(), slices.Compare(a.Deployments, b.Deployments), cmp.Compare(a.Message, b.Message),
+			slices.Compare(a.Addresses, b.Addresses))
 	})
 	var merged []Finding
 	for _, finding := range findings {
