@@ -117,6 +117,8 @@ type expectation struct {
 	renames, restores bool
 	// onlyShifts says that nothing but the position of its element has changed for any object.
 	onlyShifts bool
+	// readers and outputs are those that the edit announced as changing, since they read a shifted instance by its position.
+	readers, outputs []string
 }
 
 // faults returns what is wrong with the product's edit, given the real plans around it. One that failed is nil.
@@ -133,7 +135,7 @@ func (e expectation) faults(before, after *realPlan) (faults []string) {
 		faults = append(faults, fmt.Sprintf("the instances were %q, and are %q", before.labels(), after.labels()))
 	}
 	for _, name := range after.outputs {
-		if !slices.Contains(before.outputs, name) {
+		if !slices.Contains(before.outputs, name) && !slices.Contains(e.outputs, name) {
 			faults = append(faults, "an output that stayed now changes: "+name)
 		}
 	}
@@ -163,6 +165,7 @@ func (e expectation) fault(before, after *realPlan, now realChange) string {
 	}
 	switch {
 	case before == nil:
+	case now.action != "destroy" && !now.loses() && slices.Contains(e.readers, staticAddress(now.to)):
 	case was.action == "keep" && now.action != "keep":
 		return "an object that was untouched is not"
 	case was.action == "forget" && now.destroys():
@@ -203,4 +206,24 @@ func converted(object, before, after string) bool {
 		}
 	}
 	return rekeyed && at.Equal(was)
+}
+
+var readersNote = regexp.MustCompile(`The next plan may change (?:or replace )?(.*): elements have shifted`)
+
+// hear takes in what the notes of a command announce. A fix that needs no --unsafe may announce outputs alone.
+func (e *expectation) hear(command []string, notes string) {
+	for _, match := range readersNote.FindAllStringSubmatch(notes, -1) {
+		for name := range strings.SplitSeq(match[1], ", ") {
+			if output, isOutput := strings.CutPrefix(name, "output."); isOutput {
+				e.outputs = append(e.outputs, output)
+			} else if command[0] != "fix" || slices.Contains(command, "--unsafe") {
+				e.readers = append(e.readers, name[:strings.LastIndexByte(name, '.')])
+			}
+		}
+	}
+}
+
+func staticAddress(text string) string {
+	at, _ := address.Parse(text)
+	return at.Static().String()
 }

@@ -67,8 +67,12 @@ func (r historyRun) judge() {
 	}
 	r.judgePredictions("before the edit", before)
 	sources := r.sources()
-	if !r.editWithProduct() {
+	notes, changed := r.editWithProduct()
+	if !changed {
 		return
+	}
+	if r.history.hear(r.history.command, notes); len(r.history.readers)+len(r.history.outputs) > 0 {
+		r.tally.add("histories whose edit announces that readers by position change")
 	}
 	after := map[deployment]*realPlan{}
 	var faults []string
@@ -112,12 +116,12 @@ func (r historyRun) realPlan(d deployment) (*realPlan, error) {
 	return readPlan(plan.JSON), nil
 }
 
-// editWithProduct runs the history's command, and reports whether that changed a file.
-func (r historyRun) editWithProduct() bool {
+// editWithProduct runs the history's command, and returns what it said and whether it changed a file.
+func (r historyRun) editWithProduct() (notes string, changed bool) {
 	sources, command := r.sources(), r.history.command
 	got := r.attempt(command...)
 	r.t.Logf("tfls-ext %s:\n%s", strings.Join(command, " "), got.stderr)
-	changed := !maps.Equal(sources, r.sources())
+	changed = !maps.Equal(sources, r.sources())
 	var refusals []*analysis.Refusal
 	if got.status != 0 || command[0] == "fix" {
 		refusals = r.refusals()
@@ -133,7 +137,7 @@ func (r historyRun) editWithProduct() bool {
 	default:
 		r.tally.add(nothingToDo)
 	}
-	return changed
+	return got.stderr, changed
 }
 
 // refusals asks in this process why the command, or each fix that it left, was refused. The executable prints only the text.
@@ -164,7 +168,7 @@ func (r historyRun) refusals() (refusals []*analysis.Refusal) {
 }
 
 func (r historyRun) snapshot(base string) *analysis.Snapshot {
-	s, err := analysis.Open(r.t.Context(), analysis.Options{Dir: r.work, Base: base})
+	s, err := analysis.Open(r.t.Context(), analysis.Options{Dir: r.work, Base: base, Dialect: map[engine]string{tofu: "opentofu"}[r.engine]})
 	must(r.t, err)
 	return s
 }

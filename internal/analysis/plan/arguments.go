@@ -60,7 +60,7 @@ func compareValues(a, b *term.Term) Verdict {
 	switch {
 	case sameValue(a, b) || sameValue(settled(a, term.True), settled(b, term.True)):
 		return Same
-	case term.Differ(a, b):
+	case term.Differ(a, b), a.IsSequence() && b.IsSequence() && len(a.Args) != len(b.Args):
 		return Different
 	}
 	return Undecided

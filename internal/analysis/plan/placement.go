@@ -26,8 +26,8 @@ type Placement struct {
 	Removed *config.Block
 	// Unsure is set if a move may apply, or be blocked, depending on what is not known.
 	Unsure bool
-	// Ambiguous is set if OpenTofu rejects the moves for this object.
-	Ambiguous bool
+	// Ambiguous is set if OpenTofu rejects the moves for this object, and Cyclic if either dialect does.
+	Ambiguous, Cyclic bool
 	Match
 }
 
@@ -54,7 +54,7 @@ func (p *Plan) place(objects []Object) []*Placement {
 	outcomes, removed := p.replay(objects), RemovalsOf(p.Deployment)
 	placements := make([]*Placement, len(objects))
 	for i, outcome := range outcomes {
-		f := &Placement{Object: objects[i], At: outcome.Address, BlockedAt: outcome.BlockedAt, Unsure: outcome.Unsure, Ambiguous: outcome.Ambiguous}
+		f := &Placement{Object: objects[i], At: outcome.Address, BlockedAt: outcome.BlockedAt, Unsure: outcome.Unsure, Ambiguous: outcome.Ambiguous, Cyclic: outcome.Cyclic}
 		if outcome.Blocked && !f.Guard().Equal(term.True) {
 			// What stands in its way may exist only when it does not.
 			if f.At, f.Unsure = p.Moves.Follow(f.Address), true; excludesOccupants(f, objects, outcomes) {

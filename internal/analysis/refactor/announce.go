@@ -120,19 +120,22 @@ func (a Announcement) movedTo(before *eval.Deployment) func(address.Address) add
 
 // inputs returns what a deployment is proved with: its own inputs, and others. For a block that gets keys these
 // are its guards each way, with samples for what is unknown. For any other edit, they are the defaults left unknown.
-func (a Announcement) inputs(d *project.Deployment) []Inputs {
-	all := []Inputs{{}}
-	at := slices.IndexFunc(a, func(change Announced) bool { return change.Keys != nil })
-	if at < 0 {
-		return append(all, Inputs{Label: "for other values of the variables", Options: eval.Options{NoDefaults: true}, Invented: true})
+func (a Announcement) inputs(d *project.Deployment) (all []Inputs) {
+	var keys Keys
+	others := []Inputs{{Label: "for other values of the variables", Options: eval.Options{NoDefaults: true}, Invented: true}}
+	if at := slices.IndexFunc(a, func(change Announced) bool { return change.Keys != nil }); at >= 0 {
+		keys, others = a[at].Keys, a[at].Keys.Guards(d)
 	}
-	var sampled []Inputs
-	for _, inputs := range append(all, a[at].Keys.Guards(d)...) {
-		samples := a[at].Keys.Samples(d, inputs)
-		if len(samples) == 0 {
-			samples = []Inputs{inputs}
+	for _, inputs := range append([]Inputs{{}}, others...) {
+		// A data source has no moved block, so its address must not tell it from that of a baseline.
+		inputs.Options.AnonymousData = true
+		var samples []Inputs
+		if keys != nil {
+			samples = keys.Samples(d, inputs)
 		}
-		sampled = append(sampled, samples...)
+		if all = append(all, samples...); len(samples) == 0 {
+			all = append(all, inputs)
+		}
 	}
-	return sampled
+	return all
 }

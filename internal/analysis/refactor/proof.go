@@ -1,8 +1,8 @@
 package refactor
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -27,6 +27,8 @@ type proof struct {
 	caveats     []string
 	// rehashed are the values that change only because they are computed from the text of an edited file.
 	rehashed []string
+	// readers and outputs are the arguments, and the outputs of roots, that come to read another object.
+	readers, outputs []string
 }
 
 // Prove applies a proposal to a scratch copy, and checks in every deployment that it reaches that:
@@ -63,10 +65,22 @@ func Prove(ctx context.Context, p *project.Project, proposal *Proposal) (*Change
 			return nil, err
 		}
 	}
-	if slices.Sort(pr.rehashed); len(pr.rehashed) > 0 {
-		pr.addCaveat("The next plan will change " + strings.Join(slices.Compact(pr.rehashed), ", ") + ", computed from the text of a file that this edit changes.")
+	const shifted = ": elements have shifted, so an instance that is read by its position is now another object."
+	if len(pr.rehashed) > 0 {
+		pr.addCaveat("The next plan will change " + joinOnce(pr.rehashed) + ", computed from the text of a file that this edit changes.")
 	}
-	return &Change{Files: changes, Notes: slices.Concat(proposal.Notes, pr.caveats), Caveats: pr.caveats}, nil
+	if len(pr.readers) > 0 {
+		pr.addCaveat("The next plan may change or replace " + joinOnce(pr.readers) + shifted)
+	}
+	notes := slices.Concat(proposal.Notes, pr.caveats)
+	if len(pr.outputs) > 0 {
+		notes = append(notes, "The next plan may change "+joinOnce(pr.outputs)+shifted)
+	}
+	return &Change{Files: changes, Notes: notes, Caveats: pr.caveats}, nil
+}
+
+func joinOnce(names []string) string {
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
 }
 
 func (pr *proof) addCaveat(caveat string) {
@@ -86,9 +100,17 @@ func (pr *proof) checkRoot(ctx context.Context, root *layout.Root) error {
 		return err
 	}
 	if err := pr.checkDeployments(ctx, other, pr.editOf(other.Config).after); err != nil {
-		return cmp.Or(ctx.Err(), Refuse("as %s reads the files, %v", dialectOf(other.Config), err))
+		return inDialect(other.Config, err)
 	}
 	return nil
+}
+
+// inDialect adds to a refusal that it holds for the dialect in which a root was loaded.
+func inDialect(root *eval.Config, err error) error {
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		return &Refusal{Reason: "as " + dialectOf(root) + " reads the files, " + refusal.Reason, ByProof: refusal.ByProof}
+	}
+	return err
 }
 
 func (pr *proof) checkDeployments(ctx context.Context, before *project.Root, after *eval.Config) error {
@@ -143,7 +165,6 @@ type comparison struct {
 
 func (pr *proof) compare(d *project.Deployment, after *eval.Config, inputs Inputs) *comparison {
 	options := inputs.Options
-	options.AnonymousData = true
 	c := &comparison{proof: pr, inputs: inputs, deployment: d, before: d.Fresh(options), after: after.Evaluate(d.Spec, options)}
 	c.movedTo = pr.announced.movedTo(c.before)
 	options.Rename = func(at address.Address) address.Address { return c.movedTo(c.keeperOf(at)) }
@@ -176,7 +197,7 @@ func (c *comparison) check(ctx context.Context) error {
 	if len(unannounced) > 0 {
 		return c.refuse("%s", unannounced[0].reason)
 	}
-	for _, check := range []func() error{func() error { return checkRepetition(c.before, c.after) }, c.checkFailures, c.checkImports, c.checkMovedBlocks, c.checkPriors, c.checkLimits} {
+	for _, check := range []func() error{c.checkRepetition, c.checkFailures, c.checkImports, c.checkMovedBlocks, c.checkPriors, c.checkLimits} {
 		if err := check(); err != nil {
 			return err
 		}

@@ -38,6 +38,9 @@ func (c *comparison) checkPriors() error {
 	for _, prior := range priors {
 		was, is := plan.Of(c.before, prior), plan.Of(c.after, prior)
 		err := c.checkPlans(was, is)
+		if err == nil {
+			c.noteReaders(was, is)
+		}
 		// The dialects differ only in the moves of module calls.
 		if err == nil && !c.after.OpenTofu && len(c.after.Modules)+len(c.after.NotInstalled) > 1 {
 			err = c.checkPlans(was.With(was.Moves.Statements, true), is.With(is.Moves.Statements, true))
@@ -63,7 +66,7 @@ func (c *comparison) checkPlans(was, is *plan.Plan) error {
 		if before == nil {
 			continue
 		}
-		harm := cmp.Or(c.loss(before, placement), c.detour(before, placement), c.rival(before, placement, held))
+		harm := cmp.Or(c.loss(before, placement), c.detour(before, placement, is.Moves), c.rival(before, placement, held))
 		if harm == "" && c.announced.rekeys(c.before.Config, before.At) {
 			harm = thirdValue(placement, written[placement.At.String()])
 		}
@@ -90,6 +93,8 @@ func (c *comparison) loss(was, is *plan.Placement) string {
 	switch {
 	case is.Ambiguous && !was.Ambiguous:
 		return "has moves that OpenTofu would reject as ambiguous"
+	case is.Cyclic && !was.Cyclic:
+		return "has a move that is implied by count, which would form a cycle with the moved blocks"
 	case was.Forgotten && !is.Forgotten:
 		return "would no longer be forgotten by the removed block at " + c.before.Tree.Where(was.Removed.Header)
 	case is.Forgotten && !was.Forgotten && !c.announced.covers(plan.Forget, c.before.Config, was.At):
@@ -104,10 +109,13 @@ func (c *comparison) loss(was, is *plan.Placement) string {
 
 // detour says how an object would leave the way that is announced for it, or returns "".
 // Only an object that is not that of its instance may do so: where a list has been edited, it goes to the key of its own element.
-func (c *comparison) detour(was, is *plan.Placement) string {
+func (c *comparison) detour(was, is *plan.Placement, moved *plan.Moves) string {
 	want := c.movedTo(was.At)
 	switch {
 	case is.At.MayBe(want) || is.Forgotten:
+		return ""
+	case was.Holder == nil && !want.Equal(was.At) && is.At.MayBe(moved.Follow(want)):
+		// The blocks that were there take it on from the announced address.
 		return ""
 	case is.Orphaned && was.Orphaned && want.Equal(was.At):
 		return ""

@@ -155,6 +155,12 @@ func TestProofRefusesHarmToABaseline(t *testing.T) {
 			edits: []string{"to = " + other, "to = " + next}, announced: announceMove(other, next),
 		},
 		`would be forgotten`: {committed: queue("old", `"jobs"`), before: removed(other, "false") + plain, appended: moved(old, other)},
+		`implied by count, which would form a cycle`: {
+			committed: call("count = 1"), before: call("count = 1"), edits: []string{"count = 1", `for_each = toset(["x"])`},
+			files:  map[string]string{"m/main.tf": block(`module "inner"`, `source = "../inner"`) + moved("module.former", "module.inner"), "inner/main.tf": plain},
+			edited: map[string]string{"inner/main.tf": resource("a", "count = 1", `input = "x"`)}, appended: moved("module.m[0]", `module.m["x"]`),
+			announced: refactor.Announcement{{Action: plan.Move, Address: at("module.m"), Keys: keys{"x"}}},
+		},
 		`OpenTofu would reject as ambiguous`: {
 			committed: call(), before: call("count = 1"), files: module, appended: moved("module.older[0]", "module.m[0]"),
 		},

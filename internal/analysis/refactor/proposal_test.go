@@ -24,6 +24,8 @@ type proposal struct {
 	// before is main.tf. Files are the others.
 	before string
 	files  map[string]string
+	// edited are those of the files that have changed since the commit.
+	edited map[string]string
 	// edits are pairs of an old text, of which every occurrence in main.tf is replaced, and the new one. Appended follows.
 	edits    []string
 	appended string
@@ -44,6 +46,7 @@ func (p proposal) prove(t *testing.T) (*refactor.Change, error) {
 		testtool.Git(t, dir, "commit", "-qm", "applied")
 	}
 	testtool.WriteFiles(t, dir, map[string]string{"main.tf": p.before})
+	testtool.WriteFiles(t, dir, p.edited)
 	snapshot, err := analysis.Open(t.Context(), analysis.Options{Dir: dir})
 	if err != nil {
 		t.Fatal(err)

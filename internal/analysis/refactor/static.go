@@ -33,7 +33,7 @@ func (pr *proof) checkStatic(own rootEdit, otherDialect *project.Root) error {
 	}
 	other := pr.editOf(otherDialect.Config)
 	if err := other.check(); err != nil {
-		return Refuse("as %s reads the files, %v", dialectOf(other.before), err)
+		return inDialect(other.before, err)
 	}
 	return cmp.Or(own.checkSameHistory(other), other.checkSameHistory(own))
 }

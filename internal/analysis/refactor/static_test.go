@@ -57,14 +57,14 @@ func TestProofRefusesStaleReferencesElsewhere(t *testing.T) {
 			before: plain, appended: moved("terraform_data.old", a),
 			files: map[string]string{"main.tofu": plain, ".tfls-ext.hcl": `dialect = "terraform"` + "\n"},
 		},
+		`as Terraform reads the files, .* not declared, in o.tf`: {
+			before: plain, files: map[string]string{"o.tf": block(`output "o"`, "value = "+a+".id"), "o.tofu": ""}, edits: rename,
+		},
 	})
 	wantRefusals(t, false, map[string]proposal{
 		`a.tftest.hcl:2 names terraform_data.a in a place that`: beside("a.tftest.hcl", "run \"r\" {{\nx = "+a+".id\n"),
 		`new.tf.json:1 names terraform_data.a in a place that`:  beside("new.tf.json", `{"novelty": {"x": "${`+a+`.id}"}}`),
 		`a.tftest.hcl may hold something`:                       beside("a.tftest.hcl", "\xff\xfer\x00u\x00n\x00"),
-		`as Terraform reads the files, .* not declared, in o.tf`: {
-			before: plain, files: map[string]string{"o.tf": block(`output "o"`, "value = "+a+".id"), "o.tofu": ""}, edits: rename,
-		},
 	})
 }
 

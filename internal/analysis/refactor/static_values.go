@@ -30,7 +30,8 @@ type badRepetition struct {
 
 // checkRepetition refuses an edit that makes a count or for_each unknown until apply or ephemeral,
 // makes a for_each sensitive or its keys secret, or writes such a key into a file.
-func checkRepetition(before, after *eval.Deployment) error {
+func (c *comparison) checkRepetition() error {
+	before, after := c.before, c.after
 	now := badRepetitions(after)
 	if len(now) == 0 {
 		return nil

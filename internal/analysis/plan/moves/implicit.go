@@ -65,8 +65,11 @@ func (p *Set) impliedCall(object address.Address) *statement {
 	if key == call.Last().Key {
 		return nil
 	}
-	to := call.WithKey(key)
-	return &statement{Statement: Statement{From: call, To: to}, index: implied, source: call, target: to}
+	return impliedStatement(call, call.WithKey(key))
+}
+
+func impliedStatement(from, to address.Address) *statement {
+	return &statement{Statement: Statement{From: from, To: to}, index: implied, source: from, target: to}
 }
 
 // unsureCall reports whether the implicit move of a module above an object hangs on an unknown key.

@@ -19,6 +19,8 @@ type Outcome struct {
 	// Ambiguous says that OpenTofu rejects the plan for this state: it implies a move of the
 	// object's module to an address that a statement gives to another source.
 	Ambiguous bool
+	// Cyclic says that the plan is rejected for this state: the object's implied move is on a cycle with statements.
+	Cyclic bool
 }
 
 // Replay runs the explicit and implicit moves over the objects of one state. Result i belongs
@@ -41,6 +43,9 @@ func (p *Set) Replay(objects []address.Address) []Outcome {
 			}
 			outcomes[i].Ambiguous = contested[name]
 		}
+	}
+	if changed {
+		p.markCyclic(objects, outcomes)
 	}
 	order := p.order
 	if len(calls) > 0 {
@@ -82,4 +87,23 @@ func (p *Set) nextMove(object address.Address, rank int) *statement {
 		}
 	})
 	return next
+}
+
+// markCyclic finds the implied moves of resources that are on a cycle. A plan orders them together with the statements.
+func (p *Set) markCyclic(objects []address.Address, outcomes []Outcome) {
+	if !slices.ContainsFunc(p.moves, func(m *statement) bool { return m.From.IsModule() }) {
+		return
+	}
+	all, implies := slices.Clone(p.moves), map[*statement]*Outcome{}
+	for i, object := range objects {
+		if to := outcomes[i].Address; !to.Equal(object) {
+			all = append(all, impliedStatement(object, to))
+			implies[all[len(all)-1]] = &outcomes[i]
+		}
+	}
+	for _, m := range slices.Concat(newSchedule(all).cycles...) {
+		if outcome := implies[m]; outcome != nil {
+			outcome.Cyclic = true
+		}
+	}
 }

@@ -83,6 +83,12 @@ func (a *Applied) Held(c *Count, scope *eval.Scope, field string) []Held {
 	if a.plan.Prior.Kind == plan.State && !c.ignoresElement() {
 		a.byArguments(c, scope, field, held)
 	}
+	// An object from before the block had count was made from no element, and count gives it the first.
+	if first := &held[0]; len(held) == 1 && first.Element == nil && now.IsSequence() && len(now.Args) > 0 {
+		if old := byIndex[first.Index][0].Address; len(old) >= len(block) && old[len(block)-1] == c.Decl.Step {
+			first.Element, first.Gone = now.Part(0), false
+		}
+	}
 	return held
 }
 
@@ -140,7 +146,7 @@ func byIdentity(objects []*plan.Placement, group *eval.Group, now *term.Term, in
 			if inner == nil {
 				continue
 			}
-			switch object.ClaimedBy(inner) {
+			switch object.BelongsTo(inner) {
 			case plan.Same:
 				same = append(same, instance.Key.Index)
 			case plan.Different:

@@ -7,11 +7,27 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
 )
+
+// agreeOn reports whether the instances of the two blocks, which have the same keys, set an argument alike.
+func (h forgetting) agreeOn(argument string) bool {
+	for _, d := range h.project.DeploymentsOf(h.dropped.node.Module.Dir) {
+		for _, scope := range d.ScopesOf(h.dropped.node.Module.Dir) {
+			for _, dropped := range scope.Group(scope.Module.Decl(h.dropped.Step)).Instances {
+				kept := scope.Group(scope.Module.Decl(h.kept.Step)).Instance(dropped.Key)
+				if slices.ContainsFunc(plan.Object{Instance: dropped}.Differences(kept), func(c plan.Cause) bool { return c.Name() == argument }) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
 
 // redirect points the references to the dropped block at the kept one. The kept block's depends_on is releaseDependency's.
 func (h forgetting) redirect(draft *refactor.Draft, sameKeys bool) error {
@@ -31,6 +47,8 @@ func (h forgetting) redirect(draft *refactor.Draft, sameKeys bool) error {
 			return refactor.Refuse("%s refers to %s, and cannot reach %s in another module", tree.Where(ref.Range()), h.dropped.path, h.kept.path)
 		case !sameKeys && !ref.IsDependsOn():
 			return refactor.Refuse("%s refers to %s, whose instances have other keys than those of %s", tree.Where(ref.Range()), h.dropped.path, h.kept.path)
+		case sameKeys && !ref.IsDependsOn() && !h.agreeOn(ref.Attribute()):
+			return refactor.Refuse("%s reads the %s of %s, and %s has another. Make them agree first", tree.Where(ref.Range()), ref.Attribute(), h.dropped.path, h.kept.path)
 		case !sameKeys:
 			draft.Replace(ref.Range(), h.kept.Step.String())
 		default:

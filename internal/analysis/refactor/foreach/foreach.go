@@ -206,9 +206,6 @@ func (c *conversion) summary() []string {
 		notes = append(notes, "This assumes that "+assumption+". If not, give the applied value with --var, --var-file or --state.")
 	}
 	notes = append(notes, c.moves.notes...)
-	if c.moves.shifted() {
-		notes = append(notes, "Elements have shifted, so whatever reads an instance by its position now reads another object, and the next plan changes it.")
-	}
 	if c.moves.inCallers {
 		notes = append(notes, "The moved blocks are in the callers of the module. Callers outside this workspace need their own, or they will destroy and create every instance.")
 	}

@@ -58,6 +58,7 @@ func (c *conversion) survey() error {
 	for _, original := range c.withPlainInputs(c.project.DeploymentsOf(c.module.Dir)) {
 		for _, inputs := range append([]refactor.Inputs{{}, {Options: eval.Options{Decide: c.switchedOn(original)}}}, c.flippedInList(original)...) {
 			options := inputs.Options
+			options.AnonymousData = true // as in the proof, which gets its samples by these values
 			d := original.Vary(options)
 			for _, scope := range d.ScopesOf(c.module.Dir) {
 				s := &site{original: original, d: d, options: options, forced: options.Decide != nil, scope: scope}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -62,6 +63,9 @@ func (f fromData) find(w *writer, p printer, instance *eval.Instance) (finder, e
 	found := p.verbatim(f.step.String(), "")
 	switch repeat := decl.Repeat(); {
 	case repeat != address.NoKey && f.step.Key.Kind == address.NoKey && repeat == instance.Decl.Repeat() && instance.Scope.Call == nil:
+		if err := f.checkKeys(w, decl, instance.Decl); err != nil {
+			return finder{}, err
+		}
 		found = found.Index(instance.KeyTerm)
 	case repeat != f.step.Key.Kind:
 		return finder{}, refactor.Refuse("%s names no instance of the data source: its key must match the block's count or for_each", f.step)
@@ -81,6 +85,18 @@ func (f fromData) find(w *writer, p printer, instance *eval.Instance) (finder, e
 		}
 	}
 	return finder{value: identity.WithRegion(instance, found)}, nil
+}
+
+// checkKeys refuses a data source that lacks an instance for one of the resource's.
+func (f fromData) checkKeys(w *writer, data, resource *config.Decl) error {
+	for _, d := range w.all {
+		for _, instance := range d.InstancesAt(address.Address{resource.Step}) {
+			if at := (address.Address{data.Step.WithKey(instance.Key)}); instance.Key != address.AnyKey && plan.Holder(d.Deployment, at) == nil {
+				return refactor.Refuse("in %s there is no %s to take the ID of %s from", d.Label(), at, instance.Address())
+			}
+		}
+	}
+	return nil
 }
 
 // checkOrder notes what has to be applied before the data source can be read.

@@ -1,6 +1,8 @@
 package moved
 
 import (
+	"slices"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
@@ -17,25 +19,50 @@ func impliedBlock(next *plan.Plan, placement *plan.Placement) (movedBlock, bool)
 	return movedBlock{module: node.Module, from: address.Address{from}, to: address.Address{to}}, true
 }
 
-// KeepImplied writes out the moves that a baseline has yet to make because a block has gained or lost count.
-// Any moved block that names the block turns them off. For a module call, only OpenTofu would make them.
+// KeepImplied writes out the moves that a baseline has yet to make because a block has gained or lost count:
+// the block that an edit moves, and those within it. Once a moved block names one, a plan no longer makes that
+// move by itself, or finds a cycle. Terraform never makes it for a module call.
 func KeepImplied(proposal *refactor.Proposal, roots []*project.Root, module *config.Module, block address.Step) {
 	written := map[[3]string]bool{}
 	for _, root := range roots {
 		for _, d := range root.All() {
 			for _, next := range d.Plans() {
-				if next.SameFiles() {
-					continue
-				}
-				next = next.With(next.Moves.Statements, true)
-				for _, placement := range next.Placements() {
-					if l, ok := impliedBlock(next, placement); ok && l.module.Dir == module.Dir && l.from[0].Block() == block && !written[l.key()] {
+				for _, l := range pendingBlocks(next, module, block) {
+					if !written[l.key()] {
 						written[l.key()] = true
-						proposal.Draft.AddMoved(module, l.from, l.to, "")
-						proposal.Announced = append(proposal.Announced, announce(module, l.from, l.to))
+						proposal.Draft.AddMoved(l.module, l.from, l.to, "")
+						proposal.Announced = append(proposal.Announced, announce(l.module, l.from, l.to))
 					}
 				}
 			}
 		}
 	}
+}
+
+func pendingBlocks(next *plan.Plan, module *config.Module, block address.Step) (pending []movedBlock) {
+	if next.SameFiles() {
+		return nil
+	}
+	for _, placement := range next.Placements() {
+		at, within := placement.At, false
+		if node, from, _ := next.ImpliedMove(placement); node != nil && len(node.Path) < len(at) && at[len(node.Path)].Block() == from.Block() {
+			at = slices.Clone(at)
+			at[len(node.Path)] = from
+		}
+		for i, node := 0, next.Top; i < len(at) && node != nil && !node.Remote && node.Module.Decl(at[i]) != nil; i, node = i+1, node.Child(at[i].Name) {
+			within = within || (node.Module.Dir == module.Dir && at[i].Block() == block)
+			if key, changes := countedKey(at[i].Key, node.Module.Decl(at[i])); within && changes {
+				pending = append(pending, movedBlock{module: node.Module, from: address.Address{at[i]}, to: address.Address{at[i].WithKey(key)}})
+			}
+		}
+	}
+	return pending
+}
+
+// countedKey returns the key that an instance gets because its block has gained or lost count.
+func countedKey(key address.Key, decl *config.Decl) (address.Key, bool) {
+	if decl.Repeat() == address.IntKey {
+		return address.Index(0), key.Kind == address.NoKey
+	}
+	return address.Key{}, decl.Repeat() == address.NoKey && key == address.Index(0)
 }

@@ -130,6 +130,11 @@ func (r *renamer) mendCallers() error {
 		before := root.All()
 		for i, d := range scratch.Load(root.Root).All() {
 			for _, problem := range d.Moves().Problems() {
+				if slices.ContainsFunc(before[i].Moves().Problems(), func(old moves.Problem) bool {
+					return old.Kind == problem.Kind && old.From.Equal(problem.From) && old.To.Equal(problem.To)
+				}) {
+					continue
+				}
 				for _, j := range problem.Statements {
 					r.mend(before[i].Moves(), d.Moves().Statements[j])
 				}
