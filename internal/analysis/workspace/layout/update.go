@@ -34,13 +34,13 @@ func (l *Layout) Rescan(ctx context.Context, tree *source.Tree, paths []string) 
 		if source.Within(path, l.workspace) {
 			path = l.workspace
 		}
-		walked = slices.DeleteFunc(walked, func(dir string) bool {
-			below := source.Within(path, dir)
-			if below {
+		// A new directory may have been read for a file in it, and so never walked.
+		for dir := range l.dirs {
+			if source.Within(path, dir) {
 				dirs = append(dirs, dir)
 			}
-			return below
-		})
+		}
+		walked = slices.DeleteFunc(walked, func(dir string) bool { return source.Within(path, dir) })
 		if kind, _ := tree.Kind(path); path == l.workspace || (kind == source.Directory && l.scans(tree, path)) {
 			walk(ctx, tree, l.options, path, func(dir string) { walked, dirs = append(walked, dir), append(dirs, dir) })
 		}
