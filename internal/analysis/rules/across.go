@@ -25,7 +25,7 @@ type rootClaim struct {
 }
 
 // comparedAcross reports whether a root's objects are real ones, which another root could claim.
-func comparedAcross(d *project.Deployment) bool { return d.Root.Deployed && !d.Root.Example }
+func comparedAcross(d *project.Deployment) bool { return d.Deployed && !d.Example }
 
 // newRootClaim returns false unless object and guard are known: one root's symbols are never another's.
 func newRootClaim(d *project.Deployment, instance *eval.Instance, object, guard *term.Term, place source.Range) (rootClaim, bool) {
@@ -33,7 +33,7 @@ func newRootClaim(d *project.Deployment, instance *eval.Instance, object, guard 
 		return rootClaim{}, false
 	}
 	s := rootClaim{
-		root: d.Root.Dir, label: d.Label(), environment: environmentOf(d), state: stateOf(d.Top.Module),
+		root: d.Dir, label: d.Label(), environment: environmentOf(d), state: stateOf(d.Top.Module),
 		address: instance.Address().String(), place: place, entry: place,
 	}
 	defaults := object.Origin().Defaults | guard.Origin().Defaults

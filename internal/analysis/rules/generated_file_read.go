@@ -132,7 +132,7 @@ func (r *badRead) finding() Finding {
 	if r.Scope.Node.Remote {
 		finding.Topic = Where(r.Range(), here)
 	} else {
-		finding.Details = []any{FileRead{r.Scope.Deployment.Root.Dir}}
+		finding.Details = []any{FileRead{r.Scope.Deployment.Dir}}
 	}
 	writes := "writes"
 	if r.writer.Path == nil {

@@ -147,5 +147,5 @@ func importFails(to address.Address, format string, args ...any) Finding {
 
 // placeholder reports whether a value rests on a default that is not what gets applied.
 func (c *importCheck) placeholder(origin term.Origin) bool {
-	return origin.Defaults != 0 && !c.d.Root.Deployed
+	return origin.Defaults != 0 && !c.d.Deployed
 }

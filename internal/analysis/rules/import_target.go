@@ -37,7 +37,7 @@ func (c *importCheck) checkBlock(block *config.Block) {
 		c.report(block, "count", importFails(to, "The import of %s has count, and an import block can only have for_each.", to))
 	case hasID == hasIdentity:
 		c.report(block, "id", importFails(to, "The import of %s needs exactly one of id and identity.", to))
-	case c.d.Root.OpenTofu && forEach.Kind == term.List && forEach.Known() && len(forEach.Args) > 0:
+	case c.d.OpenTofu && forEach.Kind == term.List && forEach.Known() && len(forEach.Args) > 0:
 		c.report(block, "for_each", importFails(to, "The import of %s repeats over a list, and OpenTofu takes only a set, a map or a tuple.", to))
 	default:
 		c.checkTarget(block, to)
@@ -109,7 +109,7 @@ func (c *importCheck) checkInstance(one plan.ImportInstance) {
 	case one.Block.Attr("id") == nil || c.placeholder(id.Origin()):
 	case id.IsNull() || id.Equal(term.String("")):
 		finding := importFails(one.To, "The ID of the import of %s is empty.", one.To)
-		if !id.IsNull() && c.d.Root.OpenTofu {
+		if !id.IsNull() && c.d.OpenTofu {
 			finding.Message = fmt.Sprintf("The ID of the import of %s is empty. OpenTofu ignores the block, and creates the resource.", one.To)
 		}
 		c.report(one.Block, "id", finding)

@@ -122,7 +122,7 @@ func collide(d *project.Deployment, a, b *identity.Claim) bool {
 // byCoincidence reports whether two equal values rest on different placeholders,
 // which say nothing about the values that callers pass.
 func byCoincidence(d *project.Deployment, a, b term.Origin) bool {
-	return !d.Root.Deployed && a.Defaults&^b.Defaults != 0 && b.Defaults&^a.Defaults != 0
+	return !d.Deployed && a.Defaults&^b.Defaults != 0 && b.Defaults&^a.Defaults != 0
 }
 
 func placeOfClaim(claim *identity.Claim) source.Range {
@@ -144,7 +144,7 @@ func (c *clash) finding() Finding {
 	finding := Finding{
 		Severity: severity, Range: here, Mutual: true, Addresses: []string{other, second.Address().String()},
 		Topic:   Where(there, here),
-		Details: []any{Collision{first.Scope.Deployment.Root.Dir, first.Address(), second.Address()}},
+		Details: []any{Collision{first.Scope.Deployment.Dir, first.Address(), second.Address()}},
 	}
 	if here != there {
 		finding.Related = []Related{{there, other + " claims the same object"}}

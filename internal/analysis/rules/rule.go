@@ -46,7 +46,7 @@ type Export struct {
 // Report adds a finding. It holds in d, or whatever the inputs if d is nil.
 func (p *Pass) Report(d *project.Deployment, finding Finding) {
 	finding.Rule = p.rule.Name
-	if d != nil && (d.Spec.Name != "" || filepath.Dir(finding.Range.File.Path) != d.Root.Dir) {
+	if d != nil && (d.Spec.Name != "" || filepath.Dir(finding.Range.File.Path) != d.Dir) {
 		finding.Deployments = []string{d.Label()}
 	}
 	p.Findings = append(p.Findings, finding)

@@ -78,7 +78,7 @@ func (h forgetting) checkSuccessors() (sameKeys bool, err error) {
 	sameKeys = h.together() && h.kept.Repeat() == h.dropped.Repeat()
 	for _, d := range h.project.DeploymentsOf(h.dropped.node.Module.Dir) {
 		views := []*project.Deployment{d}
-		if !d.Root.Deployed {
+		if !d.Deployed {
 			// Its callers are not known, so its defaults are not the last word.
 			views = append(views, d.Vary(eval.Options{NoDefaults: true}))
 		}

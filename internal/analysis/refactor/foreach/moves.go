@@ -117,7 +117,7 @@ func (c *conversion) checkUnrecordedMoves(s *site, b *plan.Prior) error {
 
 // checkEmpty refuses a default that is only a placeholder for the real list.
 func (c *conversion) checkEmpty(s *site, b *plan.Prior) error {
-	if b.Kind == plan.State || s.d.Root.Example || len(s.lists) != 1 || s.lists[0].Origin().Defaults == 0 || !s.forced {
+	if b.Kind == plan.State || s.d.Example || len(s.lists) != 1 || s.lists[0].Origin().Defaults == 0 || !s.forced {
 		return nil
 	}
 	return refactor.Refuse("%s is empty in %s only by a variable's default, so the real keys must be elsewhere. %s", c.lead.List.Name(), s.where(), supplyKeys)

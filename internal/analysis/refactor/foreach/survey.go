@@ -188,7 +188,7 @@ func (c *conversion) scopesThenAndNow() []*eval.Scope {
 
 // isLibrary reports whether a deployment only stands in for the callers of a shared module, and has no state of its own.
 func (c *conversion) isLibrary(d *project.Deployment) bool {
-	return d.Root.Library
+	return d.Library
 }
 
 // fromCallers reports whether the list comes from whoever calls the module.

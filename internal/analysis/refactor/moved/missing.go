@@ -126,7 +126,7 @@ func within(at, other address.Address) address.Address { return at[address.Share
 func neverTogether(p *project.Project, plans []*plan.Plan, l movedBlock) bool {
 	for _, next := range plans {
 		for _, old := range next.Prior.Committed() {
-			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: next.Root.OpenTofu})
+			alone := eval.Load(old.Config.Tree, p.Loader, p.Catalog, &layout.Root{Dir: l.module.Dir, OpenTofu: next.OpenTofu})
 			if past := blocksOf(alone.Top.Module); reaches(past, l.from, l.to) || reaches(past, l.to, l.from) {
 				return true
 			}

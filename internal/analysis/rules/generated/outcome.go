@@ -119,7 +119,7 @@ func (r *Read) outcomeAtApply(w *Writer, exists bool) Outcome {
 		return Works
 	case !r.follows(w):
 		return Races
-	case exists && !r.RunsAtApply() && !r.given.Has(term.UntilApply) && r.Function != Exists && !r.Scope.Deployment.Root.OpenTofu:
+	case exists && !r.RunsAtApply() && !r.given.Has(term.UntilApply) && r.Function != Exists && !r.Scope.Deployment.OpenTofu:
 		// Terraform evaluates both results of an unknown condition, and remembers what it read.
 		return Inconsistent
 	}

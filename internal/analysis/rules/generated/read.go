@@ -118,13 +118,13 @@ func (r *Read) choose(writers []*Writer, accept func(*Writer) bool) []*Writer {
 // isSameFile is false for paths that are equal only since two placeholders are.
 func (r *Read) isSameFile(w *Writer) bool {
 	x, y := r.File.Origin().Defaults, w.Path.Origin().Defaults
-	return r.Scope.Deployment.Root.Deployed || x&^y == 0 || y&^x == 0
+	return r.Scope.Deployment.Deployed || x&^y == 0 || y&^x == 0
 }
 
 func (r *Read) isSurelyMissing() bool {
 	d := r.Scope.Deployment
 	exists, known := d.HasFile(r.File)
-	return known && !exists && (d.Root.Deployed || r.File.Origin().Defaults == 0)
+	return known && !exists && (d.Deployed || r.File.Origin().Defaults == 0)
 }
 
 // suspects accepts a command that the reader depends on: with no other resource between, unless the command names the file.
