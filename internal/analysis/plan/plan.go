@@ -18,6 +18,7 @@ type Plan struct {
 
 	old                 *eval.Deployment
 	placements, matched []*Placement
+	held                map[string]*Placement
 }
 
 // Of returns what applying d would do to the objects in prior. The prior's files are evaluated with the options of d.
@@ -100,11 +101,13 @@ func (p *Plan) keepsEveryAddress() bool {
 	return true
 }
 
-// Held returns the objects by the address that each has after the moves.
+// Held returns the objects by the address that each has after the moves. The result is shared.
 func (p *Plan) Held() map[string]*Placement {
-	held := make(map[string]*Placement, len(p.Placements()))
-	for _, placement := range p.Placements() {
-		held[placement.At.String()] = placement
+	if p.held == nil {
+		p.held = make(map[string]*Placement, len(p.Placements()))
+		for _, placement := range p.Placements() {
+			p.held[placement.At.String()] = placement
+		}
 	}
-	return held
+	return p.held
 }

@@ -83,7 +83,7 @@ func (k *newKeys) Guards(d *project.Deployment) []refactor.Inputs {
 			off := switches{}
 			off.add(k.module, []positions.Guard{guard}, false)
 			label := fmt.Sprintf("while %s is %t", guard.Name(), !guard.On)
-			if !slices.ContainsFunc(all, func(other refactor.Inputs) bool { return other.Label == label }) {
+			if !k.isOff(d, guard) && !slices.ContainsFunc(all, func(other refactor.Inputs) bool { return other.Label == label }) {
 				all = append(all, refactor.Inputs{Label: label, Options: eval.Options{Decide: off.decide}, Invented: true})
 			}
 		}

@@ -3,6 +3,7 @@ package foreach
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -34,10 +35,30 @@ func (s switches) add(module *config.Module, guards []positions.Guard, on bool) 
 }
 
 func (s switches) decide(scope *eval.Scope, condition hclsyntax.Expression) *term.Term {
-	if value, forced := s[[2]string{scope.Module.Dir, config.Fingerprint(condition)}]; forced {
+	if value, forced := s[[2]string{scope.Module.Dir, fingerprintIn(scope.Module, condition)}]; forced {
 		return term.Bool(value)
 	}
 	return nil
+}
+
+// fingerprints holds those of a module's conditions, which each evaluation asks for again.
+type fingerprints struct{ sync.Map }
+
+func fingerprintIn(module *config.Module, condition hclsyntax.Expression) string {
+	all := config.Derive(module, func(*config.Module) *fingerprints { return &fingerprints{} })
+	known, ok := all.Load(condition)
+	if !ok {
+		known, _ = all.LoadOrStore(condition, config.Fingerprint(condition))
+	}
+	return known.(string)
+}
+
+// isOff reports whether the deployment's own inputs switch a guard off in every instance of the module.
+func (c *conversion) isOff(d *project.Deployment, guard positions.Guard) bool {
+	return !slices.ContainsFunc(d.ScopesOf(c.module.Dir), func(scope *eval.Scope) bool {
+		holds, known := scope.Eval(guard.Node).AsBool()
+		return !known || holds == guard.On
+	})
 }
 
 // switchedOn forces on whatever can leave the blocks without instances: their own guards, those in the list,
