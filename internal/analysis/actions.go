@@ -140,7 +140,7 @@ func (s *Snapshot) Resolve(ctx context.Context, action Action) (*Change, error) 
 // edit is the one way from a proposal to a change. It waits until all callers are known.
 func (s *Snapshot) edit(ctx context.Context, propose func(*project.Project) (*refactor.Proposal, error)) (change *Change, err error) {
 	defer recoverTo(&err)
-	p, err := s.settled(ctx)
+	p, err := s.Project(ctx)
 	if err != nil {
 		return nil, err
 	}

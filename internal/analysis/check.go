@@ -35,7 +35,7 @@ type Report struct {
 
 // Check analyses the whole workspace, and reports the findings in scope. Progress may be nil.
 func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*Report, error) {
-	p, err := s.settled(ctx)
+	p, err := s.Project(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func (s *Snapshot) Explain(ctx context.Context, dir, typed string) (text string,
 	if !strings.Contains(typed, ".") {
 		return s.explainType(typed)
 	}
-	p, err := s.settled(ctx)
+	p, err := s.Project(ctx)
 	if err != nil {
 		return "", err
 	}

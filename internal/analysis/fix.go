@@ -45,7 +45,7 @@ func (s *Snapshot) Fix(ctx context.Context, ruleNames []string, unsafe bool) (*C
 			return nil, err
 		}
 	}
-	if _, err := s.settled(ctx); err != nil {
+	if _, err := s.Project(ctx); err != nil {
 		return nil, err
 	}
 	run := &fixRun{current: s, tracker: NewTracker(), ruleNames: ruleNames, applied: map[attempt]bool{}}

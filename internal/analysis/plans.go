@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 )
 
 // DeploymentPlan is the next plan of one deployment, from one of its baselines.
@@ -17,7 +16,7 @@ type DeploymentPlan struct {
 // Plans returns what the next plan does in each deployment of the roots in scope.
 func (s *Snapshot) Plans(ctx context.Context) (plans []DeploymentPlan, err error) {
 	defer recoverTo(&err)
-	p, err := s.settled(ctx)
+	p, err := s.Project(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +43,3 @@ func (s *Snapshot) Plans(ctx context.Context) (plans []DeploymentPlan, err error
 	}
 	return plans, nil
 }
-
-// Project returns what rules and refactorings work on, once all callers and deployments are known.
-func (s *Snapshot) Project(ctx context.Context) (*project.Project, error) { return s.settled(ctx) }

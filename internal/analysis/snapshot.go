@@ -130,8 +130,9 @@ func (s *Snapshot) provisional() *project.Project {
 	return &project.Project{Tree: s.tree, Loader: s.loader, Catalog: s.disk.catalog, SecretKeys: &s.secretKeys}
 }
 
-// settled is indexed for what must not go on with default settings in place of the user's: a check or an edit.
-func (s *Snapshot) settled(ctx context.Context) (*project.Project, error) {
+// Project returns what a check or an edit works on, once all callers and deployments are known.
+// Unlike indexed, it fails where default settings would stand in for the user's.
+func (s *Snapshot) Project(ctx context.Context) (*project.Project, error) {
 	if s.disk.settingsErr != nil {
 		return nil, s.disk.settingsErr
 	}

@@ -29,7 +29,7 @@ type matcher struct {
 	conflicts map[[2]string]conflict
 }
 
-// orphan is a lost object, or a module instance that held some and is gone.
+// orphan is an orphaned object, or a module instance that held some and is gone.
 type orphan struct {
 	Object
 	at address.Address

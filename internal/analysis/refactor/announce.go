@@ -97,8 +97,8 @@ func (a Announcement) moves(root *eval.Config) *moves.Set {
 	return moves.Explicit(statements)
 }
 
-// movedTo returns the function that gives the announced address of what has an address before the edit.
-func (a Announcement) movedTo(before *eval.Deployment) func(address.Address) address.Address {
+// MovedTo returns the function that gives the announced address of what has an address before the edit.
+func (a Announcement) MovedTo(before *eval.Deployment) func(address.Address) address.Address {
 	set := a.moves(before.Config)
 	rekeyed := slices.DeleteFunc(slices.Clone(a), func(change Announced) bool { return change.Keys == nil })
 	return func(at address.Address) address.Address {

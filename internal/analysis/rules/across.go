@@ -94,7 +94,7 @@ func stateOf(root *config.Module) string {
 	return ""
 }
 
-// acrossFinding returns a warning at one rootClaim about another, and how its message names each.
+// acrossFinding returns a warning at one claim about another, and how its message names each.
 func acrossFinding(s, other rootClaim, relation string) (finding Finding, this, that string) {
 	here, there := s.place, other.place
 	// A module that both roots call is not where either went wrong.

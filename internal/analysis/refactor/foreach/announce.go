@@ -51,31 +51,6 @@ func (k *newKeys) Of(instance *eval.Instance) (address.Key, bool) {
 	return address.Named(key), known
 }
 
-// relocate gives each step of an address that is an instance of a member the key of its element.
-func (c *conversion) relocate(before *eval.Deployment, at address.Address, lists map[*eval.Scope]*term.Term) address.Address {
-	scope := before.Scope
-	for i, step := range at {
-		decl := scope.Module.Decl(step)
-		if decl == nil {
-			break
-		}
-		instance := scope.Group(decl).Instance(step.Key)
-		if scope.Module.Dir == c.module.Dir && c.member(step) != nil && step.Key.Kind == address.IntKey && instance != nil {
-			if lists[scope] == nil {
-				lists[scope] = c.lead.Elements(scope)
-			}
-			if key, known := c.keyOf(lists[scope].Index(term.Int(step.Key.Index)).Assume(instance.Guard)); known {
-				at = slices.Clone(at)
-				at[i].Key = address.Named(key)
-			}
-		}
-		if scope = instance.Child(); scope == nil {
-			break
-		}
-	}
-	return at
-}
-
 func (k *newKeys) Guards(d *project.Deployment) []refactor.Inputs {
 	all := append([]refactor.Inputs{{Label: "with its guards on", Options: eval.Options{Decide: k.switchedOn(d)}}}, k.flippedInList(d)...)
 	for _, member := range k.members {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/positions"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -58,7 +57,6 @@ func (w *writer) rekeyImport(block *config.Block) {
 // rewriteCallersImports re-keys the import blocks of roots that reach a member through module calls.
 func (w *writer) rewriteCallersImports() {
 	done := map[source.Range]string{}
-	lists := map[*eval.Scope]*term.Term{}
 	for _, s := range w.sites {
 		if s.scope.Call == nil || !s.forced {
 			continue
@@ -73,7 +71,7 @@ func (w *writer) rewriteCallersImports() {
 				w.refuse("the import at %s computes the address of an instance of this block. Apply it, delete it, and convert then", w.project.Tree.Where(to.Range))
 				continue
 			}
-			now := w.relocate(s.d.Deployment, old, lists)
+			now := w.announced(nil).MovedTo(s.d.Deployment)(old)
 			if earlier, seen := done[to.Range]; (seen && earlier != now.String()) || now.Equal(old) {
 				w.refuse("the import at %s needs the key of %s written out, and no one key is known for it. Remove or change it first", w.project.Tree.Where(to.Range), old)
 			} else if !seen {

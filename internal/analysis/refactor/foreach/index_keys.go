@@ -41,7 +41,7 @@ type blockKeys struct {
 	address address.Address
 	keys    map[int]binding
 	indices map[string]int
-	// spare are today's lists where a baseline has spoken. They fill in for elements that it does not have.
+	// spare are today's lists where a baseline has objects. They fill in for elements that it does not have.
 	spare [][]string
 }
 
@@ -50,7 +50,7 @@ type binding struct {
 	evidence
 }
 
-// evidence is who says that an index holds a key.
+// evidence is the place and the baseline which show that an index holds a key.
 type evidence struct{ where, baseline string }
 
 func (m *indexKeys) block(home *config.Module, at address.Address) *blockKeys {
@@ -103,8 +103,8 @@ func (b *blockKeys) bind(index int, key string, by evidence) error {
 	}
 }
 
-// fillGaps adds moves for elements that were appended since the baseline: they may have been applied too.
-func (m *indexKeys) fillGaps() {
+// addAppended adds moves for elements that were appended since the baseline: they may have been applied too.
+func (m *indexKeys) addAppended() {
 	for _, block := range m.blocks {
 		for _, keys := range block.spare {
 			for index, key := range keys {

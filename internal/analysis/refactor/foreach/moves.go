@@ -39,7 +39,7 @@ func (c *conversion) findMoves() error {
 			}
 		}
 	}
-	c.moves.fillGaps()
+	c.moves.addAppended()
 	if len(c.moves.blocks) == 0 && !c.moves.sawState && len(c.variables) > 0 {
 		return refactor.Refuse("%s is empty in every file here, so the real keys must be elsewhere. %s", c.lead.List.Name(), supplyKeys)
 	}

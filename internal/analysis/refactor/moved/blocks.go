@@ -65,7 +65,7 @@ func (l movedBlock) head(others []movedBlock) movedBlock {
 	return l
 }
 
-// replan returns a plan with blocks added, and with the blocks of the dropped ones taken out.
+// replan returns a plan with blocks added, and the dropped ones taken out.
 func replan(next *plan.Plan, added, dropped []movedBlock) *plan.Plan {
 	var statements []moves.Statement
 	for i, block := range next.Moves.Blocks {

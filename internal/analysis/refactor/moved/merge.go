@@ -84,10 +84,10 @@ func isDeclared(d *eval.Deployment, at address.Address, whole bool) bool {
 // holding is an object that a baseline has at one of the sources, or at the destination.
 type holding struct {
 	plan.Object
-	// movedBlock is -1 for the destination.
-	movedBlock int
-	at         address.Address
-	key        address.Key
+	// source is the index of the block that starts there, and -1 for the destination.
+	source int
+	at     address.Address
+	key    address.Key
 }
 
 // keysInBaselines returns the keys that any baseline has at each source, and whether one holds two sources.
@@ -102,11 +102,11 @@ func (m *merger) keysInBaselines() (keys []map[address.Key]bool, together bool, 
 		for _, destination := range slices.Sorted(maps.Keys(byDestination)) {
 			held := byDestination[destination]
 			for i, h := range held {
-				if h.movedBlock >= 0 {
-					keys[h.movedBlock][h.key] = true
+				if h.source >= 0 {
+					keys[h.source][h.key] = true
 				}
 				for _, other := range held[:i] {
-					if h.movedBlock == other.movedBlock || h.Excludes(other.Object) {
+					if h.source == other.source || h.Excludes(other.Object) {
 						continue
 					}
 					together = true

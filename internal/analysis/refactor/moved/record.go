@@ -93,7 +93,7 @@ func (m *merger) checkDestination() error {
 			group := d.Group(at)
 			declared = declared || plan.Holder(d, at) != nil || (group != nil && len(group.Instances) == 0)
 			for _, h := range m.holdings(next)[at.String()] {
-				if h.movedBlock >= 0 && group != nil && m.blocks[h.movedBlock].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
+				if h.source >= 0 && group != nil && m.blocks[h.source].whole() && h.key.Kind != address.UnknownKey && h.key.Kind != group.Decl.Repeat() {
 					return refactor.Refuse("%s holds %s, which would keep its key, and %s has no such instance. Name the instance at both ends", next.Prior.Label, h.at, at)
 				}
 			}
