@@ -103,7 +103,9 @@ func (o Old) cannotRead(kind gap.Kind, path string, cause error) gap.Gap {
 	} else if errors.Is(cause, fs.ErrNotExist) {
 		cause = errors.New("it was not committed")
 	}
-	return gap.New(kind, path, "%s cannot be read from %s: %v. %s", o.Revision.Tree.Rel(path), o.Revision.Label, cause, advice)
+	g := gap.New(kind, path, "%s cannot be read from %s: %v. %s", o.Revision.Tree.Rel(path), o.Revision.Label, cause, advice)
+	g.OnlyVariables = kind == gap.UnreadableInput && config.IsVarFile(path)
+	return g
 }
 
 // Prior returns the old root as the prior of one of its present deployments.

@@ -25,7 +25,8 @@ func (pr *proof) checkCallerGaps() error {
 			continue
 		}
 		done[change.Module] = true
-		if err := pr.weigh(pr.before.CallerGaps(change.Module), "a caller of "+pr.before.Tree.Rel(change.Module)+" may be hidden"); err != nil {
+		gaps := unlessOnlyVariables(pr.before.CallerGaps(change.Module), func() bool { return pr.ignoresVariablesOfCallers(change.Module) })
+		if err := pr.weigh(gaps, "a caller of "+pr.before.Tree.Rel(change.Module)+" may be hidden"); err != nil {
 			return err
 		}
 	}
@@ -40,11 +41,34 @@ func (pr *proof) checkPriorGaps(d *project.Deployment) error {
 		return nil
 	}
 	for _, prior := range d.Priors() {
-		if err := pr.weigh(prior.Gaps, "what was applied last in "+d.Label()+" is not known in full"); err != nil {
+		gaps := unlessOnlyVariables(prior.Gaps, func() bool { return pr.announced.ignoresVariables(d.Owner) })
+		if err := pr.weigh(gaps, "what was applied last in "+d.Label()+" is not known in full"); err != nil {
 			return err
 		}
 	}
+	pr.noteIgnoredSources(d)
 	return nil
+}
+
+// unlessOnlyVariables leaves out the gaps that hide only values of root variables, if those are irrelevant.
+func unlessOnlyVariables(gaps []gap.Gap, irrelevant func() bool) []gap.Gap {
+	rest := slices.DeleteFunc(slices.Clone(gaps), func(g gap.Gap) bool { return g.OnlyVariables })
+	if len(rest) < len(gaps) && irrelevant() {
+		return rest
+	}
+	return gaps
+}
+
+// ignoresVariablesOfCallers asks ignoresVariables of each root that loads a module, in each dialect.
+func (pr *proof) ignoresVariablesOfCallers(dir string) bool {
+	roots := pr.before.Layout.RootsOf(dir)
+	for _, root := range roots {
+		own := pr.before.Load(root)
+		if other := otherDialect(own); !pr.announced.ignoresVariables(own) || (other != nil && !pr.announced.ignoresVariables(other)) {
+			return false
+		}
+	}
+	return len(roots) > 0
 }
 
 // noteRenamedInstallations names what is assumed of a module that is not installed, and whose call gets another address.

@@ -53,6 +53,8 @@ type Gap struct {
 	Line int
 	// Message stands alone: in full sentences it names the place, the cause and what to do. It quotes no value.
 	Message string
+	// OnlyVariables is set if it hides nothing but values of root variables.
+	OnlyVariables bool
 }
 
 // New returns a gap at a whole file or directory.
@@ -62,7 +64,13 @@ func New(kind Kind, path, format string, args ...any) Gap {
 
 // At returns a gap at a place in a file.
 func At(kind Kind, place source.Range, format string, args ...any) Gap {
-	return Gap{kind, place.File.Path, place.Line(), fmt.Sprintf(format, args...)}
+	return Gap{Kind: kind, Path: place.File.Path, Line: place.Line(), Message: fmt.Sprintf(format, args...)}
+}
+
+// OfVariables returns the gap as one that hides nothing but values of root variables.
+func (g Gap) OfVariables() Gap {
+	g.OnlyVariables = true
+	return g
 }
 
 // OfProblem returns the gap that a problem leaves in its file.

@@ -144,7 +144,7 @@ func TestEnvironments(t *testing.T) {
 	// A file called global is an environment if the others set what it sets.
 	check(t, files{"main.tf": root("a"), "env/global.tfvars": a, "env/china.tfvars": a}, "", ". china env/china.tfvars", ". global env/global.tfvars")
 	check(t, files{"main.tf": root("a", "b"), "env/global.tfvars": ab, "env/china.tfvars": a}, "", ". china env/global.tfvars env/china.tfvars")
-	check(t, files{"main.tf": root("a"), "backend-dev.tfvars": a, "example.tfvars": a, "tests/one.tfvars": a}, "", ".")
+	check(t, files{"main.tf": root("a", "region"), "backend-dev.tfvars": "region = 1\nmax_retries = 2\n", "example.tfvars": a, "tests/one.tfvars": a}, "", ".")
 }
 
 func TestOwnersOfVarFiles(t *testing.T) {

@@ -39,7 +39,9 @@ func (l *Layout) environments(sorted []string) map[string][]environment {
 	for _, file := range files {
 		owners := l.owners(file, index)
 		for _, dir := range owners {
-			owned[dir] = append(owned[dir], file)
+			if !file.configuresBackend(dir, index) {
+				owned[dir] = append(owned[dir], file)
+			}
 		}
 		if len(owners) == 0 && file.gap.Kind != "" {
 			possible := slices.DeleteFunc(slices.Clone(sorted), func(dir string) bool { return l.roots[dir] == nil || l.roots[dir].Idle })
@@ -51,6 +53,13 @@ func (l *Layout) environments(sorted []string) map[string][]environment {
 		environments[dir] = layer(dir, own)
 	}
 	return environments
+}
+
+// configuresBackend reports whether a file is for a root's -backend-config. Its name alone does not tell:
+// backend-prod.tfvars may as well be an environment beside frontend-prod.tfvars.
+func (f varFile) configuresBackend(root string, index rootIndex) bool {
+	return hasWord(f.stem(), "backend") && f.gap.Kind == "" &&
+		!slices.ContainsFunc(f.beyondBackend(), func(name string) bool { return slices.Contains(index.byVariable[name], root) })
 }
 
 // onlyDeclares reports whether a directory only holds declarations for roots to copy or link. Nobody applies it.

@@ -38,7 +38,7 @@ func namedVarFiles(tree *source.Tree, dir string, entries []source.Entry, hasCon
 			continue
 		}
 		file := varFile{path: filepath.Join(dir, entry.Name)}
-		if hasWord(file.stem(), "example", "sample", "template", "dist", "backend") {
+		if hasWord(file.stem(), "example", "sample", "template", "dist") {
 			continue
 		}
 		parsed := config.ParseVarFile(tree.File(file.path))
@@ -51,11 +51,25 @@ func namedVarFiles(tree *source.Tree, dir string, entries []source.Entry, hasCon
 			}
 		}
 		if len(file.names) == 0 && len(parsed.Problems) > 0 {
-			file.gap = gap.OfProblem(tree, parsed.Problems[0])
+			file.gap = gap.OfProblem(tree, parsed.Problems[0]).OfVariables()
 		}
-		files = append(files, file)
+		if !hasWord(file.stem(), "backend") || len(file.beyondBackend()) > 0 || (file.gap.Kind != "" && file.stem() != "backend") {
+			files = append(files, file)
+		}
 	}
 	return files
+}
+
+// backendArguments are what the backends take, as far as a root may have variables of the same names.
+var backendArguments = strings.Fields(`access_key acl address assume_role bucket client_id client_secret config_context config_path conn_str
+	container_name credentials datacenter dynamodb_table encrypt encryption_key endpoint endpoints environment external_id hostname
+	impersonate_service_account key kms_key_id labels namespace organization password path prefix profile region resource_group_name role_arn
+	sas_token schema_name secret_key secret_suffix session_name shared_credentials_file shared_credentials_files storage_account_name
+	subscription_id tenant_id token use_azuread_auth use_lockfile use_msi use_oidc username workspace_dir workspace_key_prefix workspaces`)
+
+// beyondBackend returns the names that the file sets, and that are no arguments of a backend.
+func (f varFile) beyondBackend() []string {
+	return slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return slices.Contains(backendArguments, name) })
 }
 
 func hasWord(name string, words ...string) bool {

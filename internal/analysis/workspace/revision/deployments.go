@@ -79,7 +79,7 @@ func (r *Revision) Deployment(current *source.Tree, root *layout.Root, d layout.
 		if at := slices.IndexFunc(gone, func(old layout.Deployment) bool { return slices.Equal(texts(r.Tree, old), texts(current, d)) }); at >= 0 {
 			d.Inputs = gone[at].Inputs
 		} else if len(gone) > 0 && !d.IsChosenByFile() {
-			gaps = append(gaps, r.lacks(root, d, gone[0]))
+			gaps = append(gaps, r.lacks(root, d, gone[0]).OfVariables())
 		}
 	}
 	d.Inputs = slices.Clone(d.Inputs)
