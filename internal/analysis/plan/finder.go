@@ -36,6 +36,7 @@ type Finder struct {
 	checkout  *checkout.Checkout
 	baselines func() gitrepo.Baselines
 	revisions func() []*revision.Revision
+	nesting   *revision.Nesting
 	states    sync.Map // *source.File → parsedState
 }
 
@@ -58,6 +59,13 @@ func NewFinder(repo *gitrepo.Repo, checkout *checkout.Checkout, now revision.Wor
 			revisions = append(revisions, revision.New(commit, now))
 		}
 		return revisions
+	})
+	f.nesting = revision.NewNesting(repo, now, func(nested *gitrepo.Repo) gitrepo.Baselines {
+		// The named base may be another repository's.
+		if named := nested.Base(options.Base, options.MergeBase); len(named.Revisions) > 0 {
+			return named
+		}
+		return nested.Candidates()
 	})
 	return f
 }

@@ -32,10 +32,7 @@ type Old struct {
 // Load returns the root in each revision that has it, or may have it. Reads must hold all that its results rest on.
 func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.Loader) []Old {
 	var found []Old
-	dirs := make([]string, len(current.Modules))
-	for i, module := range current.Modules {
-		dirs[i] = module.Dir
-	}
+	dirs := moduleDirs(current)
 	revisions, _ := f.Revisions()
 	for _, revision := range revisions {
 		old := Old{Revision: revision, Config: current, current: current}
@@ -57,6 +54,14 @@ func (f *Finder) Load(current *eval.Config, reads *source.Reads, loader *config.
 		found = append(found, old)
 	}
 	return found
+}
+
+func moduleDirs(root *eval.Config) []string {
+	dirs := make([]string, len(root.Modules))
+	for i, module := range root.Modules {
+		dirs[i] = module.Dir
+	}
+	return dirs
 }
 
 // unread returns what cannot be read of the revision's modules, and of the other files that the root reads today.

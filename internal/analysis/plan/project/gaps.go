@@ -52,9 +52,11 @@ func (d *Deployment) findPriors() (priors []*plan.Prior) {
 		}
 	}
 	_, unknown := finder.Revisions()
+	olds := r.Old()
+	unknown = slices.Concat(unknown, r.nestedGaps, finder.RenameGaps(r.Config, d.Spec, r.Project.Loader))
 	r.priorGaps = slices.Concat(r.priorGaps, doubts, unknown)
 	doubts = append(slices.DeleteFunc(doubts, func(g gap.Gap) bool { return g.Kind == gap.EmptyState }), unknown...)
-	for _, old := range r.Old() {
+	for _, old := range olds {
 		prior := old.Prior(d.Spec)
 		r.priorGaps = append(r.priorGaps, prior.Gaps...)
 		// A file of secrets that git holds encrypted is no reason to doubt keys that do not rest on it.

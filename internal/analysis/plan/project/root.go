@@ -25,6 +25,8 @@ type Root struct {
 
 	old    []plan.Old
 	loaded bool
+	// nestedGaps are found with old, since they rest on the same reads.
+	nestedGaps []gap.Gap
 	// priorGaps are those of the priors that have been asked for.
 	priorGaps       []gap.Gap
 	wholePriorsOnly bool
@@ -70,6 +72,7 @@ func (r *Root) Old() []plan.Old {
 			d.VarFiles()
 		}
 		r.old = r.Project.Baselines.Load(r.Config, r.Reads, r.Project.Loader)
+		r.nestedGaps = r.Project.Baselines.NestedGaps(r.Config, r.Reads)
 	}
 	return r.old
 }

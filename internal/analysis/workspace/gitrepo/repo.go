@@ -26,9 +26,9 @@ type Repo struct {
 	dir   string
 	blobs blobReader
 
-	mu         sync.Mutex
-	revisions  *lru.Cache[string, *Revision] // by label and commit
-	submodules sync.Map                      // directory → *Repo
+	mu        sync.Mutex
+	revisions *lru.Cache[string, *Revision] // by label and commit
+	below     sync.Map                      // directory → *Repo
 }
 
 // Open returns the repository of dir, which is absolute. It runs nothing yet.
@@ -38,6 +38,15 @@ func Open(ctx context.Context, dir string) *Repo {
 	r.blobs.repo = r
 	r.revisions, _ = lru.New[string, *Revision](keptRevisions) // fails only for a size below 1
 	return r
+}
+
+// Dir returns the directory that the repository was opened in.
+func (r *Repo) Dir() string { return r.dir }
+
+// Below returns the repository of a submodule, or of another checkout in dir. Asking again gives the same one.
+func (r *Repo) Below(dir string) *Repo {
+	known, _ := r.below.LoadOrStore(dir, Open(r.ctx, dir))
+	return known.(*Repo)
 }
 
 // Resolve returns the commit that rev names.

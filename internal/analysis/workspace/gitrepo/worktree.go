@@ -58,8 +58,7 @@ type Submodule struct {
 
 // CheckedOut returns the recorded commit, if that is the one in the submodule's work tree.
 func (s Submodule) CheckedOut() (*Revision, error) {
-	known, _ := s.parent.submodules.LoadOrStore(s.Dir, Open(s.parent.ctx, s.Dir))
-	head, err := known.(*Repo).Resolve("HEAD")
+	head, err := s.parent.Below(s.Dir).Resolve("HEAD")
 	if err == nil && head.Commit != s.commit {
 		return nil, ErrOtherCommit
 	}

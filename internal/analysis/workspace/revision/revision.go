@@ -29,6 +29,9 @@ type Revision struct {
 	*gitrepo.Revision
 	Tree *source.Tree
 
+	// Gone returns the roots and units that have been deleted or renamed since.
+	Gone func() []Gone
+
 	// Derived holds what higher layers have computed from the revision, for as long as it lives.
 	Derived sync.Map
 
@@ -42,6 +45,7 @@ type Revision struct {
 func New(commit *gitrepo.Revision, now Workspace) *Revision {
 	r := &Revision{Revision: commit, now: now, store: &store{commit: commit, disk: now.Disk, environment: now.Environment, ignored: now.Ignored}}
 	r.Tree, r.layout = source.NewTree(now.Disk.Root(), r.store), sync.OnceValues(r.findLayout)
+	r.Gone = sync.OnceValue(r.findGone)
 	return r
 }
 

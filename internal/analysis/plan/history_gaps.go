@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/revision"
+)
+
+// NestedGaps returns a gap for each nested checkout in which what a root reads differs from that checkout's own
+// baselines. The workspace's revisions know nothing of those changes.
+func (f *Finder) NestedGaps(current *eval.Config, reads *source.Reads) (gaps []gap.Gap) {
+	var used []*revision.Nested
+	for _, file := range reads.Files() {
+		if nested := f.nesting.Of(filepath.Dir(file.Target)); nested != nil && !slices.Contains(used, nested) {
+			used = append(used, nested)
+		}
+	}
+	for _, nested := range used {
+		if outer := f.revisions(); len(outer) > 0 && !slices.ContainsFunc(outer, func(r *revision.Revision) bool { return !r.Records(nested) }) {
+			continue
+		}
+		name := current.Tree.Rel(nested.Dir)
+		own, doubts := nested.Baselines()
+		for _, doubt := range doubts {
+			gaps = append(gaps, gap.New(doubt.Kind, nested.Dir, "%s is a git checkout of its own. %s", name, doubt.Message))
+		}
+		for _, r := range own {
+			if !r.Matches(current.Tree, moduleDirs(current), reads) || r.RootOf(current.Tree, current.Root) != current.Root {
+				gaps = append(gaps, gap.New(gap.UnreadableRevision, nested.Dir,
+					"%s is a git checkout of its own, and its changes since %s are not compared with from here. Run tfls-ext in that checkout, or pass --state.", name, r.Label))
+				break
+			}
+		}
+	}
+	return gaps
+}
+
+// RenameGaps returns a gap for each revision that lacks a deployment's root or unit, but may have it in another directory.
+func (f *Finder) RenameGaps(current *eval.Config, spec layout.Deployment, loader *config.Loader) (gaps []gap.Gap) {
+	if current.Library || current.Idle || current.Example && !current.Deployed {
+		return nil
+	}
+	dir := current.Dir
+	if spec.Unit != "" {
+		dir = filepath.Dir(spec.Unit)
+	}
+	label := current.Label(current.Tree.Root(), spec)
+	for _, r := range f.revisions() {
+		if nested := f.nesting.Of(dir); nested != nil && !r.Records(nested) {
+			continue
+		}
+		newRoot, newUnit := r.LacksModule(current.Tree, current.Dir), spec.Unit != "" && !r.HasPath(spec.Unit)
+		switch {
+		case newRoot && spec.Unit != "" && !newUnit:
+			gaps = append(gaps, gap.New(gap.UnreadableRevision, dir, "%s cannot be read from %s, which lacks its source %s. "+renameAdvice, label, r.Label, current.Tree.Rel(current.Dir)))
+		case newRoot || newUnit:
+			if at := slices.IndexFunc(r.Gone(), func(gone revision.Gone) bool {
+				return gone.Dir != dir && len(f.checkout.GapsIn([]string{gone.Dir})) == 0 && mayBeSame(eval.Load(r.Tree, loader, current.Types, gone.Root), current)
+			}); at >= 0 {
+				gaps = append(gaps, gap.New(gap.UnreadableRevision, dir, "%s is not in %s, and may be %s under a new name. "+renameAdvice, label, r.Label, r.Gone()[at].Label))
+			}
+		}
+	}
+	return gaps
+}
+
+const renameAdvice = "Commit the new directory as it was applied and name that commit with --base, or pass --state."
+
+// mayBeSame reports whether two roots have enough in common that one may have taken over the state of the other.
+func mayBeSame(old, now *eval.Config) bool {
+	before, after := old.Top.Module, now.Top.Module
+	if before.Broken || slices.Contains(moduleDirs(old), now.Dir) || slices.Contains(moduleDirs(now), old.Dir) {
+		return true
+	}
+	// Without both backends nothing tells the states apart, so the blocks need not have kept their names.
+	undecided := before.Backend() == nil || after.Backend() == nil
+	if !undecided && slices.Equal(strings.Fields(before.Backend().Range.Text()), strings.Fields(after.Backend().Range.Text())) {
+		return true
+	}
+	return slices.ContainsFunc(before.Decls, func(a *config.Decl) bool {
+		return (a.Step.Mode == address.Managed || a.Step.Mode == address.Module) && slices.ContainsFunc(after.Decls, func(b *config.Decl) bool {
+			return a.Step.Mode == b.Step.Mode && a.Step.Type == b.Step.Type && (undecided || a.Step.Name == b.Step.Name)
+		})
+	})
+}

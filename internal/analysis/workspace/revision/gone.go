@@ -1,0 +1,67 @@
+package revision
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
+)
+
+// Gone is a root or a Terragrunt unit that a revision has, and the workspace no longer has.
+type Gone struct {
+	// Dir is the directory of the unit, or else of the root.
+	Dir string
+	// Label names it in messages.
+	Label string
+	Root  *layout.Root
+}
+
+// HasPath reports whether the revision has anything at a path, or takes it from the disk.
+func (r *Revision) HasPath(path string) bool { return r.store.has(path) }
+
+// LacksModule reports whether the revision surely has no configuration in dir.
+func (r *Revision) LacksModule(current *source.Tree, dir string) bool {
+	// Today's files usually settle it, without listing the revision's directory.
+	isConfig := func(entry source.Entry) bool { return entry.Kind != source.Directory && config.IsConfig(entry.Name) }
+	now, _ := current.Dir(dir)
+	if slices.ContainsFunc(now, func(entry source.Entry) bool { return isConfig(entry) && r.store.has(filepath.Join(dir, entry.Name)) }) {
+		return false
+	}
+	before, err := r.Tree.Dir(dir)
+	return (err == nil || errors.Is(err, fs.ErrNotExist)) && !slices.ContainsFunc(before, isConfig)
+}
+
+// findGone works out the revision's roots only if a file that makes one has been deleted.
+func (r *Revision) findGone() (gone []Gone) {
+	files := r.Files(func(name string) bool { return config.IsConfig(name) || name == layout.UnitFile })
+	lost := map[string]bool{}
+	for _, path := range files {
+		if _, found := r.now.Disk.Kind(path); !found {
+			lost[filepath.Dir(path)] = true
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	var changed []string
+	for _, path := range files {
+		if !r.store.holds(r.now.Disk.File(path)) {
+			changed = append(changed, filepath.Dir(path))
+		}
+	}
+	for _, root := range r.now.Layout.In(r.Tree, changed, r.now.Layout.Stated()).Roots() {
+		if now := r.now.Layout.Root(root.Dir); lost[root.Dir] && !root.Library && !root.Idle && (now == nil || now.Idle || root.Deployed && !now.Deployed) {
+			gone = append(gone, Gone{root.Dir, root.Label(r.Tree.Root(), layout.Deployment{}), root})
+		}
+		for _, d := range slices.Concat(root.Deployments, root.Others) {
+			if d.Unit != "" && lost[filepath.Dir(d.Unit)] && r.now.Disk.File(d.Unit).Missing() {
+				gone = append(gone, Gone{filepath.Dir(d.Unit), root.Label(r.Tree.Root(), d), root})
+			}
+		}
+	}
+	return gone
+}
