@@ -158,7 +158,7 @@ func (g *generator) connect(b *block, earlier []*block) {
 	if g.oneIn(5) {
 		b.dependsOn = oneOf(g, earlier...)
 	}
-	if by := oneOf(g, earlier...); g.oneIn(6) && b.callee == nil && by.callee == nil {
+	if by := oneOf(g, earlier...); g.oneIn(6) && b.callee == nil && by.callee == nil && !by.guarded {
 		b.triggeredBy = by
 	}
 }
