@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -15,8 +16,9 @@ import (
 type knowledge struct {
 	*project.Root
 	// all starts with the deployments that the user's options select.
-	all    []*project.Deployment
-	stored map[*project.Deployment]map[string]*plan.Placement
+	all       []*project.Deployment
+	stored    map[*project.Deployment]map[string]*plan.Placement
+	abandoned map[*project.Deployment][]abandoned
 	// imported holds the imports, old and new, by their targets without keys.
 	imported map[string][]existing
 }
@@ -30,9 +32,9 @@ type existing struct {
 }
 
 func newKnowledge(root *project.Root) *knowledge {
-	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]*plan.Placement{}, map[string][]existing{}}
+	k := &knowledge{root, root.All(), map[*project.Deployment]map[string]*plan.Placement{}, map[*project.Deployment][]abandoned{}, map[string][]existing{}}
 	for _, d := range k.all {
-		k.stored[d] = d.Stored()
+		k.stored[d], k.abandoned[d] = d.Stored(), abandonedIn(d)
 		for _, one := range plan.ImportsOf(d.Deployment) {
 			instance := d.Instance(one.To)
 			k.record(existing{one.To, root.Tree.Where(one.Block.Header), instance != nil && term.Implies(instance.Guard, one.Guard)})
@@ -122,24 +124,46 @@ func (k *knowledge) checkSoleOwner(at address.Address, alongside []address.Addre
 					return refactor.Refuse("%s claims the same object as %s, and one object must not have two addresses", instance.Address(), other)
 				}
 			}
-			if old := k.orphan(d, instance); old != "" {
-				return refactor.Refuse("the state holds its object at %s, and the plan would destroy it there. Move it: tfls-ext move '%s' '%s'", old, old, instance.Address())
+			if err := k.checkNotLeftBehind(d, instance); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// orphan returns an address at which the state holds an instance's object, and the plan destroys it, or "".
-func (k *knowledge) orphan(d *project.Deployment, instance *eval.Instance) string {
-	var found []string
-	for name, placement := range k.stored[d] {
-		if placement.Orphaned && placement.Address.Last().Type == instance.Decl.Step.Type && placement.ClaimedBy(instance) == plan.Same {
-			found = append(found, name)
+// checkNotLeftBehind refuses an instance whose object a baseline has at an address that no longer claims it.
+func (k *knowledge) checkNotLeftBehind(d *project.Deployment, instance *eval.Instance) error {
+	for _, old := range k.abandoned[d] {
+		if old.Holder == instance || old.Address.Last().Type != instance.Decl.Step.Type || old.ClaimedBy(instance) != plan.Same {
+			continue
+		}
+		harm, advice := "destroy", fmt.Sprintf("Move it: tfls-ext move '%s' '%s'", old.At, instance.Address())
+		if !old.Orphaned {
+			harm, advice = "change or replace", "Record its move first; for a list that has shifted, tfls-ext for-each does that"
+		}
+		if old.prior.Kind == plan.State {
+			return refactor.Refuse("the state holds its object at %s, and the plan would %s it there. %s", old.At, harm, advice)
+		}
+		return refactor.Refuse("%s has its object at %s, and the plan would %s it there. %s. If the state holds no such object, name it with --state",
+			old.prior.Label, old.At, harm, advice)
+	}
+	return nil
+}
+
+// abandoned is an object of a baseline whose address is gone, or now claims another object.
+type abandoned struct {
+	*plan.Placement
+	prior *plan.Prior
+}
+
+func abandonedIn(d *project.Deployment) (all []abandoned) {
+	for _, p := range d.Plans() {
+		for _, f := range p.Placements() {
+			if f.Orphaned || (f.Holder != nil && f.ClaimedBy(f.Holder) == plan.Different) {
+				all = append(all, abandoned{f, p.Prior})
+			}
 		}
 	}
-	if len(found) == 0 {
-		return ""
-	}
-	return slices.Min(found)
+	return all
 }
