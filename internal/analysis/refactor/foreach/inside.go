@@ -58,7 +58,7 @@ func (w *writer) inside(site config.Site) string {
 		return w.collection() + "[each.value]"
 	case take != positions.Other:
 		return "each.value"
-	case w.isParallel(member, use):
+	case w.isParallel(member, use) && config.RoleOf(site.Blocks, site.Attr.Name) != config.Dependency:
 		collection, _, _ := positions.Indexing(site.Node())
 		if _, wraps := site.Node().(*hclsyntax.FunctionCallExpr); wraps {
 			return "element(" + w.textOf(site, collection) + ", each.value)"
