@@ -74,10 +74,7 @@ func (c *conversion) untoldKeys(s *site, b *plan.Prior, objects map[*positions.C
 	if b.Kind != plan.State {
 		return nil, refusal
 	}
-	var committed map[*positions.Count]map[int]string
-	if old := s.original.Owner.Old(); len(old) > 0 {
-		committed, _ = c.heldKeys(s, old[0].Prior(s.d.Spec))
-	}
+	committed := c.committedKeys(s)
 	for member, indices := range objects {
 		assumed := committed[member]
 		if len(assumed) != len(indices) {
@@ -95,6 +92,14 @@ func (c *conversion) untoldKeys(s *site, b *plan.Prior, objects map[*positions.C
 	}
 	c.moves.assume(fmt.Sprintf("%s was applied in this order, which cannot be read from %s", c.lead.List.Name(), b.Label))
 	return objects, nil
+}
+
+// committedKeys returns what heldKeys makes of the last commit, for what a state does not tell.
+func (c *conversion) committedKeys(s *site) (keys map[*positions.Count]map[int]string) {
+	if old := s.original.Owner.Old(); len(old) > 0 {
+		keys, _ = c.heldKeys(s, old[0].Prior(s.d.Spec))
+	}
+	return keys
 }
 
 // announceLeft announces as destroyed the objects of a block whose element is no longer in the list.

@@ -91,6 +91,13 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 				return err
 			}
 		}
+		if b.Kind == plan.State && len(held) == 0 {
+			// The state may be out of date. Any objects that it lacks were then made from the committed list.
+			if committed := byIndex(c.committedKeys(s)[member]); len(committed) > 0 {
+				block.spare = append(block.spare, committed)
+				c.moves.addOrigin(s.original.Owner.Old()[0].Revision.Label)
+			}
+		}
 		for _, keys := range today {
 			if len(held[member]) > 0 || b.Kind == plan.State {
 				block.spare = append(block.spare, keys)
@@ -100,6 +107,13 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 		}
 	}
 	return nil
+}
+
+func byIndex(held map[int]string) (keys []string) {
+	for key, has := held[0]; has; key, has = held[len(keys)] {
+		keys = append(keys, key)
+	}
+	return keys
 }
 
 // checkUnrecordedMoves refuses while objects have yet to reach the addresses that our moves would start from.
