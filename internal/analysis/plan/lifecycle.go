@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -34,4 +35,25 @@ func Ignores(decl *config.Decl, path string) address.Answer {
 		}
 	}
 	return answer
+}
+
+// Protected returns an object that the plan is to destroy although its block has prevent_destroy, or nil. Such a plan fails.
+func (p *Plan) Protected() *Placement {
+	for _, f := range p.Placements() {
+		if !f.Orphaned {
+			continue
+		}
+		node := p.Top.Find(f.At[:len(f.At)-1])
+		if node == nil {
+			continue
+		}
+		if decl := node.Module.Decl(f.At.Last()); decl != nil {
+			if attr := decl.Block.Block("lifecycle").Attr("prevent_destroy"); attr != nil {
+				if value, constant := attr.Constant(); !constant || !value.RawEquals(cty.False) {
+					return f
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -39,7 +39,8 @@ func (c *comparison) checkPriors() error {
 		was, is := plan.Of(c.before, prior), plan.Of(c.after, prior)
 		err := c.checkPlans(was, is)
 		if err == nil {
-			c.noteReaders(was, is)
+			c.noteProtected(was, is)
+			err = c.checkReaders(was, is)
 		}
 		// The dialects differ only in the moves of module calls.
 		if err == nil && !c.after.OpenTofu && len(c.after.Modules)+len(c.after.NotInstalled) > 1 {
@@ -75,6 +76,13 @@ func (c *comparison) checkPlans(was, is *plan.Plan) error {
 		}
 	}
 	return nil
+}
+
+// noteProtected announces that a plan which works today will fail, since it comes to destroy what prevent_destroy protects.
+func (c *comparison) noteProtected(was, is *plan.Plan) {
+	if protected := is.Protected(); protected != nil && was.Protected() == nil {
+		c.addCaveat(fmt.Sprintf("The next plan will fail: it is to destroy %s, which has prevent_destroy.", protected.Address))
+	}
 }
 
 // danger ranks what a plan does to an object: it keeps or forgets it, may destroy it, or does.

@@ -9,20 +9,21 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
-// noteReaders announces what a conversion changes by keeping objects with their elements. Where these have shifted,
+// checkReaders announces what a conversion changes by keeping objects with their elements. Where these have shifted,
 // x[0].id has so far meant the object that was at [0], and now means that of the element which is first.
-func (c *comparison) noteReaders(was, is *plan.Plan) {
-	goesTo, now := map[string]address.Address{}, map[string]*plan.Placement{}
+// It refuses if an object would get the value of its element's new position, where count left each value with its object.
+func (c *comparison) checkReaders(was, is *plan.Plan) error {
+	goesTo, now, predecessor := map[string]address.Address{}, map[string]*plan.Placement{}, map[string]*plan.Placement{}
 	for _, placement := range is.Placements() {
 		now[placement.Address.String()] = placement
 	}
 	for _, placement := range was.Placements() {
 		if after := now[placement.Address.String()]; after != nil && placement.Holder != nil && !after.At.MayBe(c.movedTo(placement.At)) {
-			goesTo[placement.At.String()] = after.At
+			goesTo[placement.At.String()], predecessor[c.movedTo(placement.At).String()] = after.At, placement
 		}
 	}
 	if len(goesTo) == 0 {
-		return
+		return nil
 	}
 	// The files before the edit, in which each instance stands for the object that the prior has at its address.
 	options := c.before.Options()
@@ -40,23 +41,29 @@ func (c *comparison) noteReaders(was, is *plan.Plan) {
 		}
 		for _, cause := range (plan.Object{Instance: old}).Differences(after.Holder) {
 			ownElement := goesTo[placement.At.String()] != nil && !cause.After.Has(term.Computed)
-			if !ownElement && plan.Ignores(old.Decl, cause.Argument) != address.Yes && !changesAnyway(placement, cause.Argument) {
-				c.readers = append(c.readers, after.At.Static().String()+"."+cause.Argument)
+			if plan.Ignores(old.Decl, cause.Argument) == address.Yes || changesArgument(placement, cause.Argument) || (ownElement && !changesArgument(after, cause.Argument)) {
+				continue
 			}
+			argument := after.At.Static().String() + "." + cause.Argument
+			if other := predecessor[after.At.String()]; ownElement && other != nil && !changesArgument(other, cause.Argument) {
+				return Refuse("%s follows the position in the list, and elements have shifted since %s, so it would change for objects that keep it today. "+
+					"Put that value into each element, as it was applied, and convert then", argument, is.Prior.Label)
+			}
+			c.readers = append(c.readers, argument)
 		}
 	}
 	for _, cause := range plan.Compare(outputsOf(before), outputsOf(c.after)) {
 		c.outputs = append(c.outputs, "output."+cause.Argument)
 	}
+	return nil
 }
 
-// changesAnyway reports whether the plan changes an argument of an object also without the edit.
-func changesAnyway(was *plan.Placement, argument string) bool {
-	return slices.ContainsFunc(was.Differences(was.Holder), func(cause plan.Cause) bool {
-		return cause.Argument == argument && (cause.Verdict == plan.Different || was.Stored == nil)
+// changesArgument reports whether a plan changes an argument of an object that it keeps.
+func changesArgument(kept *plan.Placement, argument string) bool {
+	return slices.ContainsFunc(kept.Differences(kept.Holder), func(cause plan.Cause) bool {
+		return cause.Argument == argument && (cause.Verdict == plan.Different || kept.Stored == nil)
 	})
 }
-
 func outputsOf(d *eval.Deployment) map[string]*term.Term {
 	values := map[string]*term.Term{}
 	for name := range d.Top.Module.Outputs {
