@@ -20,6 +20,11 @@ func (p *Plan) Renames() func(address.Address) address.Address {
 		if now, found := renamed[old.String()]; found {
 			return now
 		}
-		return p.Moves.Follow(old)
+		now := p.Moves.Follow(old)
+		if key := old.Last().Key; key.Kind == address.NoKey {
+			// It names a block, to which the move that count implies does not apply.
+			return now.WithKey(key)
+		}
+		return now
 	}
 }
