@@ -23,7 +23,7 @@ func FromLog(p *project.Project, module *config.Module, log string) (*refactor.P
 	if err != nil {
 		return nil, err
 	}
-	if roots[0].Root.Dir != module.Dir {
+	if roots[0].Dir != module.Dir {
 		return nil, refactor.Refuse("%s is not a root. Name the directory of the apply with --module", p.Tree.Rel(module.Dir))
 	}
 	conflicts, others := applylog.Read(log)
