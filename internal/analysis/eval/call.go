@@ -18,8 +18,23 @@ import (
 // maxSpread bounds the combinations of branches that one call is computed for.
 const maxSpread = 8
 
-// decoded keeps parsed documents from one keystroke to the next, by the hash of the call.
-var decoded, _ = lru.New[uint64, *term.Term](16)
+// Parsing a document and sorting a set are slow, so the results are kept from one keystroke to the next, by the hash of the call.
+var (
+	decoded, _ = lru.New[uint64, *term.Term](16)
+	sets, _    = lru.New[uint64, *term.Term](256)
+)
+
+// cacheFor returns where the result of a call is kept, or nil. A hash tells no types apart, so only strings may be in a set.
+func cacheFor(name string, args []*term.Term) *lru.Cache[uint64, *term.Term] {
+	switch {
+	case name == "jsondecode" || name == "yamldecode":
+		return decoded
+	case name == "toset" && len(args) == 1 && args[0].IsSequence() && len(args[0].Args) > 1 &&
+		!slices.ContainsFunc(args[0].Args, func(element *term.Term) bool { return !element.IsString() }):
+		return sets
+	}
+	return nil
+}
 
 func (f frame) call(e *hclsyntax.FunctionCallExpr) *term.Term {
 	name := strings.TrimPrefix(e.Name, "core::")
@@ -159,12 +174,12 @@ func (f frame) special(name string, args []*term.Term) *term.Term {
 // compute returns nil if the result cannot be known.
 func (f frame) compute(name string, args []*term.Term) *term.Term {
 	call := term.NewCall(name, args...)
-	origin, cacheable := call.Origin(), name == "jsondecode" || name == "yamldecode"
+	origin, cache := call.Origin(), cacheFor(name, args)
 	if f.charge(call).Kind == term.Error {
 		return f.charge(call)
 	}
-	if cacheable {
-		if result, ok := decoded.Get(call.Hash()); ok {
+	if cache != nil {
+		if result, ok := cache.Get(call.Hash()); ok {
 			return result.ComputedFrom(call, false)
 		}
 	}
@@ -184,8 +199,8 @@ func (f frame) compute(name string, args []*term.Term) *term.Term {
 		return term.NewError(name + ": " + err.Error()).From(origin)
 	}
 	result := term.FromValue(value)
-	if cacheable {
-		decoded.Add(call.Hash(), result)
+	if cache != nil {
+		cache.Add(call.Hash(), result)
 	}
 	return result.ComputedFrom(call, false)
 }

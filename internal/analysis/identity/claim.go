@@ -138,12 +138,14 @@ func (c *Claim) readScope() {
 	c.addScope(c.Type.Scope)
 }
 
+var commercialPartition = term.String("aws")
+
 func (c *Claim) addScope(scope catalog.Scope) {
 	add := func(name string, value *term.Term) {
 		value = value.Assume(c.Guard)
 		part := Part{Name: name, Written: value, Value: value}
 		// An account may be written as a number, and an owner or a subscription in either case.
-		if text, known := value.AsString(); known {
+		if text, known := value.AsString(); known && (!value.IsString() || text != strings.ToLower(text)) {
 			part.Value = term.String(strings.ToLower(text)).From(value.Origin())
 		}
 		c.Scope = append(c.Scope, part)
@@ -152,7 +154,7 @@ func (c *Claim) addScope(scope catalog.Scope) {
 		// Few configurations span partitions, and those that do name their regions.
 		partition := c.Instance.Provider().Setting("partition")
 		if !partition.Known() {
-			partition = term.String("aws")
+			partition = commercialPartition
 		}
 		add("partition", partition)
 	}

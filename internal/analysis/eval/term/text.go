@@ -4,6 +4,9 @@ import "strings"
 
 // Concat returns the string that joins parts.
 func Concat(parts ...*Term) *Term {
+	if len(parts) == 1 && parts[0].IsString() {
+		return parts[0]
+	}
 	var (
 		flat   []*Term
 		text   strings.Builder
