@@ -48,6 +48,7 @@ func (s *Snapshot) Fix(ctx context.Context, ruleNames []string, unsafe bool) (*C
 	if _, err := s.Project(ctx); err != nil {
 		return nil, err
 	}
+	s.reporting.Store(true)
 	run := &fixRun{current: s, tracker: NewTracker(), ruleNames: ruleNames, applied: map[attempt]bool{}}
 	if unsafe {
 		run.allowed = refactor.Assuming

@@ -48,7 +48,7 @@ type Snapshot struct {
 	project func() (*project.Project, error)
 	// layouts remembers the last layout with buffers, so that a keystroke does not rebuild it.
 	layouts *layoutMemo
-	// reporting is set by Check, whose caller goes on to list the fixes of every finding.
+	// reporting is set by Check and Fix, which go on to the fixes of every finding.
 	reporting atomic.Bool
 	results   sync.Map // root directory → *result
 }
