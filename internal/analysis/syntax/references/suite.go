@@ -112,16 +112,19 @@ const maxTestDepth = 4
 func (s *Suite) list(tree *source.Tree, dir string, depth int) []string {
 	var paths []string
 	for _, entry := range s.entries(tree, dir) {
-		path := filepath.Join(dir, entry.Name)
-		if config.IsTest(path) || config.IsMock(path) || (depth == 0 && config.IsQuery(path)) {
-			paths = append(paths, path)
+		if name := entry.Name; config.IsTest(name) || config.IsMock(name) || (depth == 0 && config.IsQuery(name)) {
+			paths = append(paths, filepath.Join(dir, name))
 			continue
 		}
+		if depth >= maxTestDepth {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name)
 		if entry.Kind == source.Link {
 			entry.Kind, _ = tree.Kind(path)
 		}
 		switch {
-		case entry.Kind != source.Directory || strings.HasPrefix(entry.Name, ".") || depth >= maxTestDepth:
+		case entry.Kind != source.Directory || strings.HasPrefix(entry.Name, "."):
 		case depth == 0 && entry.Name == "tests":
 			paths = append(paths, s.list(tree, path, 1)...)
 		case isModule(tree, path):
