@@ -79,6 +79,10 @@ func TestPlans(t *testing.T) {
 			data("a", "input = terraform_data.c.id") + data("c", x), data("b", "input = terraform_data.c.id") + data("c", "") + move,
 			[]string{"move b from a?", "update c input?"},
 		},
+		"reader of a whole block": {
+			data("a", "input = data.t.d") + "data \"t\" \"d\" {\nname = 1\n}\n", data("b", "input = data.t.d") + "data \"t\" \"d\" {\nname = 2\n}\n" + move,
+			[]string{"move b from a?"},
+		},
 		"forget":              {data("a", x) + data("c", ""), removed("lifecycle {\ndestroy = false\n}\n"), []string{"forget a"}},
 		"removed":             {data("a", x) + data("c", ""), removed(""), []string{"destroy a"}},
 		"import":              {data("c", ""), data("c", "") + data("a", "") + "import {\nto = terraform_data.a\nid = \"x\"\n}\n", []string{"import a"}},

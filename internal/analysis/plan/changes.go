@@ -160,7 +160,8 @@ func (p *Plan) creations() []Change {
 }
 
 // doubtMoves takes the certainty from each move of an object that may be updated as well: it has a value
-// that differs on each plan, or reads a resource while some resource may be replaced.
+// that differs on each plan, reads a resource while some resource may be replaced, or takes a block as a whole.
+// Such a value is compared by its address, whatever has become of its attributes or outputs.
 func doubtMoves(changes []Change) {
 	unsettled := term.Impure
 	if slices.ContainsFunc(changes, func(c Change) bool { return c.Action != Move && c.Action != Forget }) {
@@ -169,7 +170,8 @@ func doubtMoves(changes []Change) {
 	for i, c := range changes {
 		if c.Action == Move && c.Certain {
 			triggered := unsettled != term.Impure && c.Instance.Decl.Block.Block("lifecycle").Attr("replace_triggered_by") != nil
-			changes[i].Certain = !triggered && !term.NewObject(c.Instance.Arguments()).Has(unsettled)
+			arguments := term.NewObject(c.Instance.Arguments())
+			changes[i].Certain = !triggered && !arguments.Has(unsettled) && !arguments.Contains(func(part *term.Term) bool { return part.Kind == term.Ref })
 		}
 	}
 }
