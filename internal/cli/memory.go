@@ -10,7 +10,7 @@ import (
 )
 
 // Above this, fresh pages cost more than the collections that they save.
-const oneShotGCPercent = 250
+const oneShotGCPercent = 400
 
 // tuneForOneShot trades memory for speed: parsing allocates some 90 times its input, and
 // little of that lives. Near the limit the collector works harder, so a run fits in 2 GiB.

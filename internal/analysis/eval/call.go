@@ -18,10 +18,11 @@ import (
 // maxSpread bounds the combinations of branches that one call is computed for.
 const maxSpread = 8
 
-// Parsing a document and sorting a set are slow, so the results are kept from one keystroke to the next, by the hash of the call.
+// Parsing a document or a template and sorting a set are slow, so the results are kept from one keystroke to the next, by a hash.
 var (
-	decoded, _ = lru.New[uint64, *term.Term](16)
-	sets, _    = lru.New[uint64, *term.Term](256)
+	decoded, _   = lru.New[uint64, *term.Term](16)
+	sets, _      = lru.New[uint64, *term.Term](256)
+	templates, _ = lru.New[uint64, hclsyntax.Expression](64)
 )
 
 // cacheFor returns where the result of a call is kept, or nil. A hash tells no types apart, so only strings may be in a set.
@@ -212,12 +213,16 @@ func (f frame) template(name string, args []*term.Term) *term.Term {
 	}
 	text, known := content.AsString()
 	// Inside a template file there is no other to call: that ends any recursion.
-	if !known || !vars.IsMapping() || f.constant || config.ExpressionLimit(text, true) != "" {
+	expr, parsed := templates.Get(content.Hash())
+	if !known || !vars.IsMapping() || f.constant || (!parsed && config.ExpressionLimit(text, true) != "") {
 		return term.NewCall(name, args...).Marked(term.Fallible)
 	}
-	expr, diags := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
-	if diags.HasErrors() {
-		return term.NewError(name + ": " + diags[0].Summary)
+	if !parsed {
+		var diags hcl.Diagnostics
+		if expr, diags = hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos); diags.HasErrors() {
+			return term.NewError(name + ": " + diags[0].Summary)
+		}
+		templates.Add(content.Hash(), expr)
 	}
 	inner := frame{scope: f.scope, constant: true, place: f.place}
 	for i, key := range vars.Keys {

@@ -66,10 +66,8 @@ func (r *Root) All() []*Deployment {
 func (r *Root) Old() []plan.Old {
 	if !r.loaded && r.Project.Baselines != nil {
 		r.loaded = true
-		// Whether the root differs depends on each file that its instances and identities read.
 		for _, d := range r.All() {
-			d.Claims()
-			d.VarFiles()
+			d.ReadFiles()
 		}
 		r.old = r.Project.Baselines.Load(r.Config, r.Reads, r.Project.Loader)
 		r.nestedGaps = r.Project.Baselines.NestedGaps(r.Config, r.Reads)

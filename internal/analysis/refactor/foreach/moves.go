@@ -79,6 +79,11 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 	}
 	c.moves.inCallers = c.moves.inCallers || len(path) > 0
 	c.noteOrigin(s, b, len(held) > 0)
+	var committed map[*positions.Count]map[int]string
+	if b.Kind == plan.State && len(held) == 0 {
+		// The state may be out of date. Any objects that it lacks were then made from the committed list.
+		committed = c.committedKeys(s)
+	}
 	for _, member := range c.members {
 		if member.Decl.Step.Mode != address.Managed && member.Decl.Step.Mode != address.Module {
 			continue
@@ -91,12 +96,9 @@ func (c *conversion) movesAt(s *site, b *plan.Prior) error {
 				return err
 			}
 		}
-		if b.Kind == plan.State && len(held) == 0 {
-			// The state may be out of date. Any objects that it lacks were then made from the committed list.
-			if committed := byIndex(c.committedKeys(s)[member]); len(committed) > 0 {
-				block.spare = append(block.spare, committed)
-				c.moves.addOrigin(s.original.Owner.Old()[0].Revision.Label)
-			}
+		if keys := byIndex(committed[member]); len(keys) > 0 {
+			block.spare = append(block.spare, keys)
+			c.moves.addOrigin(s.original.Owner.Old()[0].Revision.Label)
 		}
 		for _, keys := range today {
 			if len(held[member]) > 0 || b.Kind == plan.State {

@@ -94,7 +94,9 @@ func (w *writer) rewrite(list string) {
 			if block.Type == "import" {
 				w.rekeyImport(block)
 			}
-			block.Walk(w.replacing(w.emit))
+			if w.mayMention(block) {
+				block.Walk(w.replacing(w.emit))
+			}
 		}
 	}
 	for _, member := range w.members {
@@ -105,6 +107,14 @@ func (w *writer) rewrite(list string) {
 	}
 	w.rewriteTests()
 	w.rewriteCallersImports()
+}
+
+// mayMention is false for a block that neither is a member nor has the words to refer to one.
+func (w *writer) mayMention(block *config.Block) bool {
+	text := block.Range.Text()
+	return block.JSON || block.Type == "import" || slices.ContainsFunc(w.members, func(member *positions.Count) bool {
+		return strings.Contains(text, member.Decl.Step.Type) && strings.Contains(text, member.Decl.Step.Name)
+	})
 }
 
 func (w *writer) emit(edit source.Edit) { w.draft.Replace(edit.Range, edit.Text) }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 )
 
 // MaxFileSize is the largest file that a Tree reads.
@@ -81,7 +82,8 @@ func (Disk) ReadFile(path string) (string, error) {
 	case info.Size() > MaxFileSize:
 		return "", ErrTooLarge
 	}
-	file, err := os.Open(path)
+	// With this flag, os spares each file four system calls that only a pipe needs.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return "", err
 	}
