@@ -23,9 +23,16 @@ type fixRun struct {
 	// applied keeps a fix that does not remove its finding from being applied again.
 	applied map[attempt]bool
 	// left says why a finding has not been fixed. A later fix may clear the way, so each pass starts afresh.
-	left  map[attempt]string
-	paths []string
-	notes []string
+	left map[attempt]string
+	// proved spares the findings that share one fix a proof each. It is by the text of the edits, and holds until one is applied.
+	proved map[string]provedEdit
+	paths  []string
+	notes  []string
+}
+
+type provedEdit struct {
+	change *Change
+	err    error
 }
 
 // attempt identifies a finding while edits move its place.
@@ -49,7 +56,7 @@ func (s *Snapshot) Fix(ctx context.Context, ruleNames []string, unsafe bool) (*C
 		return nil, err
 	}
 	s.reporting.Store(true)
-	run := &fixRun{current: s, tracker: NewTracker(), ruleNames: ruleNames, applied: map[attempt]bool{}}
+	run := &fixRun{current: s, tracker: NewTracker(), ruleNames: ruleNames, applied: map[attempt]bool{}, proved: map[string]provedEdit{}}
 	if unsafe {
 		run.allowed = refactor.Assuming
 	}
@@ -90,6 +97,7 @@ func (r *fixRun) applyNext(ctx context.Context) (bool, error) {
 			continue
 		}
 		r.applied[key] = true
+		clear(r.proved)
 		for _, file := range change.Files {
 			r.current, r.paths = r.current.WithBuffer(file.Before.Target, file.After), append(r.paths, file.Before.Target)
 		}
@@ -119,7 +127,7 @@ func (r *fixRun) fix(ctx context.Context, finding Finding) (change *Change, reas
 			reasons = append(reasons, "--unsafe allows this: "+action.Title)
 		default:
 			var refusal *Refusal
-			if change, err = r.current.Resolve(ctx, action); errors.As(err, &refusal) {
+			if change, err = r.resolve(ctx, action); errors.As(err, &refusal) {
 				reasons = append(reasons, refusal.Reason)
 				continue
 			} else if err != nil {
@@ -137,6 +145,26 @@ func (r *fixRun) fix(ctx context.Context, finding Finding) (change *Change, reas
 		}
 	}
 	return nil, append(reasons, "")[0], nil
+}
+
+func (r *fixRun) resolve(ctx context.Context, action Action) (_ *Change, err error) {
+	defer recoverTo(&err)
+	proposal, refusal := action.offer.Propose()
+	action.offer.Propose = func() (*refactor.Proposal, error) { return proposal, refusal }
+	if refusal != nil {
+		return r.current.Resolve(ctx, action)
+	}
+	files, _ := proposal.Draft.Changes()
+	key := action.Title
+	for _, file := range files {
+		key += "\x00" + file.Before.Path + "\x00" + file.After
+	}
+	proved, known := r.proved[key]
+	if !known || len(files) == 0 {
+		proved.change, proved.err = r.current.Resolve(ctx, action)
+		r.proved[key] = proved
+	}
+	return proved.change, proved.err
 }
 
 func (r *fixRun) note(note string) {

@@ -83,18 +83,26 @@ func (f Finding) Places() []source.Range {
 // Merge sorts findings, joins those that several deployments or roots share, and says in
 // each message where it holds. It is applied once, to all findings of the files concerned.
 func Merge(findings []Finding) []Finding {
-	same := func(a, b Finding) int {
+	same := func(a, b *Finding) int {
 		return cmp.Or(a.Range.Compare(b.Range), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Topic, b.Topic))
 	}
-	findings = slices.SortedFunc(slices.Values(findings), func(a, b Finding) int {
-		return cmp.Or(same(a, b), a.Severity.rank()-b.Severity.rank(), slices.Compare(a.Deployments, b.Deployments), cmp.Compare(a.Message, b.Message),
+	sorted := make([]*Finding, len(findings))
+	for i := range findings {
+		sorted[i] = &findings[i]
+	}
+	slices.SortFunc(sorted, func(a, b *Finding) int {
+		if order := same(a, b); order != 0 {
+			return order
+		}
+		return cmp.Or(a.Severity.rank()-b.Severity.rank(), slices.Compare(a.Deployments, b.Deployments), cmp.Compare(a.Message, b.Message),
 			slices.Compare(a.Addresses, b.Addresses))
 	})
 	var merged []Finding
-	for _, finding := range findings {
-		if len(merged) == 0 || same(merged[len(merged)-1], finding) != 0 {
-			finding.Deployments, finding.Details = slices.Clip(finding.Deployments), slices.Clip(finding.Details)
-			merged = append(merged, finding)
+	for _, finding := range sorted {
+		if len(merged) == 0 || same(&merged[len(merged)-1], finding) != 0 {
+			own := *finding
+			own.Deployments, own.Details = slices.Clip(own.Deployments), slices.Clip(own.Details)
+			merged = append(merged, own)
 			continue
 		}
 		first := &merged[len(merged)-1]

@@ -40,6 +40,9 @@ var namedString = regexp.MustCompile(`([\w.-]+)("?\s*[=:]\s*)("(?:[^"\\]|\\.)*"?
 
 // DisplaySource returns source text for a message, without the strings that it gives to names that sound secret.
 func DisplaySource(text string) string {
+	if !strings.Contains(text, `"`) {
+		return text
+	}
 	return namedString.ReplaceAllStringFunc(text, func(match string) string {
 		if parts := namedString.FindStringSubmatch(match); SoundsSecret(parts[1]) {
 			return parts[1] + parts[2] + HiddenText
