@@ -24,7 +24,7 @@ func TestEditsArePlanned(t *testing.T) {
 			switch {
 			case s.edits():
 				unplanned = &s
-			case s.verb == "plan":
+			case s.verb == "plan" || s.verb == "preview":
 				unplanned = nil
 			case s.verb == "no-plan":
 				excused = true

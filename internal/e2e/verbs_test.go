@@ -49,6 +49,7 @@ var verbs = map[string]verb{
 	"aws":        {0, 0, func(p *player, _ []string) { p.startAWS() }},
 	"apply":      {0, many, func(p *player, args []string) { must(p.t, p.deployWith("apply", args)) }},
 	"plan":       {0, many, (*player).planCounts},
+	"preview":    {0, many, (*player).preview},
 	"fails":      {2, many, (*player).fails},
 	"keep-state": {0, 1, func(p *player, args []string) { p.keepState(parseTarget(args).root) }},
 	"lose-state": {0, 1, func(p *player, args []string) { must(p.t, os.Remove(p.statePath(parseTarget(args).root))) }},
