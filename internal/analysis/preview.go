@@ -2,14 +2,17 @@ package analysis
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/describe"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/layout"
 )
 
@@ -25,33 +28,71 @@ type (
 	PlanAction = plan.Action
 )
 
-// previews returns the next plan of each deployment of some roots, in their order.
-func (s *Snapshot) previews(ctx context.Context, p *project.Project, roots []*layout.Root) ([]Preview, error) {
-	byRoot := make([][]Preview, len(roots))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, root := range roots {
-		group.Go(func() (err error) {
-			defer recoverTo(&err)
-			for _, d := range p.LoadForRules(root).Deployments {
-				preview, err := describe.PreviewOf(ctx, d)
-				if err != nil {
-					return err
-				}
-				byRoot[i] = append(byRoot[i], preview)
-			}
-			return nil
-		})
-	}
-	err := group.Wait()
-	return slices.Concat(byRoot...), err
+// Previews are the next plans of some roots.
+type Previews struct {
+	// Deployments are in the order of their roots.
+	Deployments []Preview
+	// Gaps are those of the workspace, which may hide a whole deployment.
+	Gaps []Gap
 }
 
-// Preview returns the next plan of each deployment in scope.
-func (s *Snapshot) Preview(ctx context.Context) ([]Preview, error) {
+// Preview returns the next plan of each deployment in scope. Progress may be nil.
+func (s *Snapshot) Preview(ctx context.Context, progress func(done, total int)) (*Previews, error) {
 	p, err := s.Project(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.previews(ctx, p, slices.DeleteFunc(slices.Clone(p.Layout.Roots()), func(root *layout.Root) bool { return root.Idle || !s.inScope(root.Dir) }))
+	roots, err := s.rootsToPreview(p)
+	if err != nil {
+		return nil, err
+	}
+	byRoot := make([][]Preview, len(roots))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var mu sync.Mutex
+	done := 0
+	for i, root := range roots {
+		group.Go(func() (err error) {
+			byRoot[i], err = s.previewRoot(ctx, p, root)
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; progress != nil {
+				progress(done, len(roots))
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	gaps := slices.DeleteFunc(p.Gaps(), func(g Gap) bool { return g.Path != "" && !s.inScope(g.Path) })
+	return &Previews{slices.Concat(byRoot...), s.reportable(gaps)}, nil
+}
+
+func (s *Snapshot) reportable(gaps []Gap) []Gap {
+	return gap.Sorted(slices.DeleteFunc(slices.Clone(gaps), func(g Gap) bool { return s.disk.settings.Excludes(g.Path) }))
+}
+
+func (s *Snapshot) previewRoot(ctx context.Context, p *project.Project, root *layout.Root) (previews []Preview, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot preview %s: %w", p.Tree.Rel(root.Dir), err)
+		}
+	}()
+	defer recoverTo(&err)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for _, d := range p.LoadForRules(root).Deployments {
+		preview, err := describe.PreviewOf(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		preview.Gaps = s.reportable(preview.Gaps)
+		// A directory without resources is of interest if it had some, if it may have, or if the user names it.
+		if !root.Idle || len(preview.Changes)+len(preview.Gaps) > 0 || slices.Contains(s.options.Scope, root.Dir) && root.Deployed {
+			previews = append(previews, preview)
+		}
+	}
+	return previews, nil
 }

@@ -126,7 +126,7 @@ Exit status: 0 success; 1 findings, or a refused edit; 2 a wrong call or an I/O 
 	root.SetVersionTemplate("tfls-ext {{.Version}}\n")
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddCommand(a.checkCommand(), a.fixCommand(), a.forEachCommand(), a.moveCommand(),
+	root.AddCommand(a.checkCommand(), a.previewCommand(), a.fixCommand(), a.forEachCommand(), a.moveCommand(),
 		a.importCommand(), a.explainCommand(), a.serveCommand(), a.versionCommand())
 	return root
 }

@@ -49,13 +49,7 @@ type jsonStats struct {
 
 // JSON writes the report for programs. Empty lists are [], never null.
 func (r *Report) JSON(w io.Writer) error {
-	out := jsonReport{Version: 1, Findings: []jsonFinding{}, Stats: jsonStats(r.Stats), Gaps: []jsonGap{}}
-	for _, gap := range r.Gaps {
-		if gap.Path != "" {
-			gap.Path = source.Rel(r.Dir, gap.Path)
-		}
-		out.Gaps = append(out.Gaps, jsonGap{gap.Kind, gap.Path, gap.Line, gap.Message})
-	}
+	out := jsonReport{Version: 1, Findings: []jsonFinding{}, Stats: jsonStats(r.Stats), Gaps: jsonGaps(r.Dir, r.Gaps)}
 	for _, f := range r.Findings {
 		related := []jsonRelated{}
 		for _, other := range f.Related {
@@ -67,6 +61,21 @@ func (r *Report) JSON(w io.Writer) error {
 			Related: related, Fixes: append([]string{}, f.Fixes...),
 		})
 	}
+	return writeJSON(w, out)
+}
+
+func jsonGaps(dir string, gaps []analysis.Gap) []jsonGap {
+	out := []jsonGap{}
+	for _, gap := range gaps {
+		if gap.Path != "" {
+			gap.Path = source.Rel(dir, gap.Path)
+		}
+		out = append(out, jsonGap{gap.Kind, gap.Path, gap.Line, gap.Message})
+	}
+	return out
+}
+
+func writeJSON(w io.Writer, out any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
