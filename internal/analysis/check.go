@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
@@ -53,9 +54,7 @@ func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*
 			report.Gaps = append(report.Gaps, gap.New(gap.UnknownRevision, "", "There is no git revision to compare with, so every finding counts as new."))
 		}
 	}
-	report.Findings = slices.DeleteFunc(findings, func(f Finding) bool {
-		return !slices.ContainsFunc(pathsOf(f), s.inScope)
-	})
+	report.Findings = s.mergedInScope(findings)
 	report.Stats = s.stats(tracker.index)
 	for _, r := range tracker.index.results {
 		if report.Notes = append(report.Notes, r.notes...); len(r.gaps) > 0 && s.reaches(r) {
@@ -66,6 +65,17 @@ func (s *Snapshot) Check(ctx context.Context, progress func(done, total int)) (*
 	report.Gaps = gap.Sorted(slices.DeleteFunc(report.Gaps, func(g Gap) bool { return s.disk.settings.Excludes(g.Path) }))
 	slices.Sort(report.Notes)
 	return report, nil
+}
+
+// mergedInScope merges the findings that stand in scope, or are about the next apply of a root in scope.
+func (s *Snapshot) mergedInScope(findings []Finding) []Finding {
+	return rules.Merge(slices.DeleteFunc(findings, func(f Finding) bool {
+		return !slices.ContainsFunc(pathsOf(f), s.inScope) && (f.Root == "" || !s.rootInScope(f.Root))
+	}))
+}
+
+func (s *Snapshot) rootInScope(dir string) bool {
+	return s.inScope(dir) || (s.disk.finished() && slices.Contains(s.disk.unitRoots, dir))
 }
 
 // stats counts the roots that load a module in scope.

@@ -131,11 +131,11 @@ func (l *findingsIndex) findingsIn(path string) []Finding {
 	return rules.Merge(slices.Concat(slices.Collect(maps.Values(l.byFile[path]))...))
 }
 
-// all returns the merged findings of the whole workspace.
+// all returns the findings of the whole workspace, unmerged.
 func (l *findingsIndex) all() []Finding {
 	findings := slices.Concat(slices.Collect(maps.Values(l.across))...)
 	for _, r := range l.results {
 		findings = append(findings, r.findings...)
 	}
-	return rules.Merge(findings)
+	return findings
 }

@@ -73,8 +73,8 @@ func (s *Snapshot) Fix(ctx context.Context, ruleNames []string, unsafe bool) (*C
 }
 
 func (r *fixRun) findings() []Finding {
-	return slices.DeleteFunc(r.tracker.index.all(), func(f Finding) bool {
-		return !slices.ContainsFunc(pathsOf(f), r.current.inScope) || (len(r.ruleNames) > 0 && !slices.Contains(r.ruleNames, f.Rule))
+	return slices.DeleteFunc(r.current.mergedInScope(r.tracker.index.all()), func(f Finding) bool {
+		return len(r.ruleNames) > 0 && !slices.Contains(r.ruleNames, f.Rule)
 	})
 }
 

@@ -43,7 +43,7 @@ func (l *findingsIndex) byRoot() map[string][]Finding {
 	return found
 }
 
-// newFindings returns the merged findings that a baseline revision lacks. On a branch whose work
+// newFindings returns the unmerged findings that a baseline revision lacks. On a branch whose work
 // is committed, that revision is the merge base.
 func (s *Snapshot) newFindings(ctx context.Context, p *project.Project, now *findingsIndex) (findings []Finding, err error) {
 	revisions, _ := p.Baselines.Revisions()
@@ -68,7 +68,7 @@ func (s *Snapshot) newFindings(ctx context.Context, p *project.Project, now *fin
 	for root, all := range now.byRoot() {
 		findings = append(findings, slices.DeleteFunc(slices.Clone(all), func(f Finding) bool { return seen[occurrenceOf(root, f)] == len(revisions) })...)
 	}
-	return rules.Merge(findings), nil
+	return findings, nil
 }
 
 // findingsIndexAt returns the results in a revision. It analyses only the roots that differ and have something to compare.

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/collision"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/fileread"
@@ -24,13 +25,21 @@ var registry = []registration{
 	{rules.NameCollision, collision.Fix},
 	{rules.OwnershipConflict, nil},
 	{rules.IndexShift, foreach.Fix},
-	{rules.MovedMissing, moved.FixMissing},
+	{rules.MovedMissing, fixMissingMove},
 	{rules.MovedInvalid, moved.FixInvalid},
 	{rules.SharedObjectDeleted, moved.FixSharedObject},
 	{rules.ImportInvalid, imports.Fix},
 	{rules.GeneratedFileRead, fileread.Fix},
 	// Last, since it reports the limits that the others' evaluation has passed.
 	{rules.Limit, nil},
+}
+
+// fixMissingMove converts the block where the finding is a shift, which no moved block alone repairs.
+func fixMissingMove(p *project.Project, finding Finding) []refactor.Action {
+	if finding.IfSilenced == finding.Rule {
+		return foreach.Fix(p, finding)
+	}
+	return moved.FixMissing(p, finding)
 }
 
 // offers are the refactorings of a top-level block that need no finding.

@@ -142,16 +142,26 @@ func (s *Snapshot) isOpen(reads *source.Reads) bool {
 }
 
 // configured gives findings the severities that the user chose, and drops those that are turned off,
-// excluded or silenced by a comment.
+// excluded or silenced by a comment. Damage whose hazard is silenced goes to another rule.
 func (s *Snapshot) configured(findings []Finding) []Finding {
 	var kept []Finding
 	for _, finding := range findings {
-		if severity := cmp.Or(s.options.Severities[finding.Rule], s.disk.settings.Severities[finding.Rule]); severity != "" {
-			finding.Severity = Severity(severity)
+		if chosen := s.severityOf(finding); finding.IfSilenced != "" && (chosen == off || chosen == Info) {
+			finding.Rule = finding.IfSilenced
 		}
-		if finding.Severity != "off" && !slices.ContainsFunc(pathsOf(finding), s.disk.settings.Excludes) && !finding.Ignored() {
+		if finding.Severity = s.severityOf(finding); finding.Severity != off && !slices.ContainsFunc(pathsOf(finding), s.disk.settings.Excludes) {
 			kept = append(kept, finding)
 		}
 	}
 	return kept
+}
+
+const off Severity = "off"
+
+// severityOf returns the severity that the user's options, settings and comments give a finding.
+func (s *Snapshot) severityOf(finding Finding) Severity {
+	if finding.Ignored() {
+		return off
+	}
+	return cmp.Or(Severity(s.options.Severities[finding.Rule]), Severity(s.disk.settings.Severities[finding.Rule]), finding.Severity)
 }

@@ -41,6 +41,10 @@ type Finding struct {
 	Mutual bool
 	// Deployments are those in which it holds. It is empty where that goes without saying.
 	Deployments []string
+	// Root is the directory of the root whose next apply it is about. It is empty for a hazard.
+	Root string
+	// IfSilenced is the rule that reports this damage if its own rule, which also warns of the hazard, is silenced.
+	IfSilenced string
 	// Topic tells findings of one rule at one place apart. Those with the same topic are merged.
 	Topic string
 	// Details are plain data for the fixes, in a type that the rule defines. Merging joins them.

@@ -54,7 +54,8 @@ resource "terraform_data" "release" {
   input = data.local_file.stamp.content
 }
 `,
-	Run: runGeneratedFileRead,
+	Hazard: true,
+	Run:    runGeneratedFileRead,
 }
 
 // FileRead is the detail of a generated-file-read finding whose range is the call.

@@ -31,19 +31,12 @@ func (h hazard) sameList(old *eval.Deployment, scope *eval.Scope) bool {
 // shift returns the error for a list that has been edited so that instances move.
 func (h hazard) shift() (Finding, bool) {
 	for _, next := range h.d.Plans() {
-		b := next.Prior
-		if next.SameFiles() || h.Module.Broken || h.Form != positions.Length {
-			continue
-		}
 		for _, scope := range h.scopes {
-			if len(scope.Group(h.Decl).Instances) == 0 || h.sameList(next.Old(), scope) {
-				continue
-			}
-			if addresses, moves := h.shifted(positions.AppliedIn(next), scope, b.Kind == plan.State); len(moves) > 0 {
+			if addresses, moves, _ := h.shifted(next, scope); len(moves) > 0 {
 				finding := Finding{
-					Severity: Error, Range: h.Decl.Attr("count").Range, Addresses: addresses, Mutual: true,
+					Severity: Error, Range: h.Decl.Attr("count").Range, Addresses: addresses, Mutual: true, IfSilenced: MovedMissing.Name,
 					Message: fmt.Sprintf("%s has been edited since %s, so %s of %s will shift, and be changed or replaced: %s. Convert it to for_each before you apply.",
-						h.List.Name(), b.Label, Count(len(moves), "instance"), h.Decl.Step, List(moves)),
+						h.List.Name(), next.Prior.Label, Count(len(moves), "instance"), h.Decl.Step, List(moves)),
 				}
 				if place := listPlace(scope, h.List); place != finding.Range {
 					finding.Related = []Related{{place, "the list that has been edited"}}
@@ -56,13 +49,17 @@ func (h hazard) shift() (Finding, bool) {
 }
 
 // shifted returns the instances whose element now stands at another index, and a phrase for each.
-func (h hazard) shifted(applied *positions.Applied, scope *eval.Scope, fromState bool) (addresses, moves []string) {
+// First is the lowest index that an element leaves or comes to.
+func (h hazard) shifted(next *plan.Plan, scope *eval.Scope) (addresses, moves []string, first int) {
+	if next.SameFiles() || h.Module.Broken || h.Form != positions.Length || len(scope.Group(h.Decl).Instances) == 0 || h.sameList(next.Old(), scope) {
+		return nil, nil, 0
+	}
 	list, group := h.Elements(scope).Assume(term.True), scope.Group(h.Decl)
 	if !list.IsSequence() || len(list.Args) == 0 || !h.takesByPosition(scope, list) {
-		return nil, nil
+		return nil, nil, 0
 	}
-	field := h.nameField(scope, list)
-	if fromState && field == "" && list.Args[0].IsMapping() {
+	field, first := h.nameField(scope, list), len(list.Args)
+	if next.Prior.Kind == plan.State && field == "" && list.Args[0].IsMapping() {
 		field = "name"
 	}
 	indices := map[uint64][]int{}
@@ -70,7 +67,7 @@ func (h hazard) shifted(applied *positions.Applied, scope *eval.Scope, fromState
 		hash := positions.KeyOf(element, field).Hash()
 		indices[hash] = append(indices[hash], i)
 	}
-	for _, held := range applied.Held(h.Count, scope, field) {
+	for _, held := range positions.AppliedIn(next).Held(h.Count, scope, field) {
 		if held.Element == nil {
 			continue
 		}
@@ -81,8 +78,9 @@ func (h hazard) shifted(applied *positions.Applied, scope *eval.Scope, fromState
 		}
 		addresses = append(addresses, scope.Address().Join(h.Decl.Step.WithKey(address.Index(held.Index))).String())
 		moves = append(moves, fmt.Sprintf("%s from [%d] to [%d]", key.From(list.Shape()).Display(40), held.Index, now[0]))
+		first = min(first, held.Index, now[0])
 	}
-	return addresses, moves
+	return addresses, moves, first
 }
 
 // nameField returns the attribute that names each element of a list of objects, or "".

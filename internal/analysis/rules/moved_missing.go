@@ -71,9 +71,7 @@ func eachPlanWithOrphans(p *Pass, report func(*Pass, *project.Deployment, *plan.
 				continue
 			}
 			faulty := faultyEnds(d)
-			report(p, d, next.Prior, slices.DeleteFunc(orphans, func(f *plan.Placement) bool {
-				return slices.ContainsFunc(faulty, f.At.Static().HasPrefix) || slices.ContainsFunc(faulty, f.To.Static().HasPrefix)
-			}))
+			report(p, d, next.Prior, slices.DeleteFunc(orphans, func(f *plan.Placement) bool { return namedByAny(faulty, f) }))
 		}
 	}
 }

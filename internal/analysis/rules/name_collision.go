@@ -55,6 +55,7 @@ resource "aws_sqs_queue" "invoices" {
   name = "invoice-jobs"
 }
 `,
+	Hazard: true,
 	Run:    runNameCollision,
 	Across: collisionsAcross,
 }

@@ -60,6 +60,7 @@ resource "aws_vpc_security_group_ingress_rule" "web" {
   cidr_ipv4         = "10.0.0.0/8"
 }
 `,
+	Hazard: true,
 	Run:    runOwnershipConflict,
 	Across: conflictsAcross,
 }

@@ -21,6 +21,9 @@ type Rule struct {
 	// Avoid is a main.tf that the rule reports, and Prefer one that it does not. Before, if set, is the baseline of both.
 	Before, Avoid, Prefer string
 
+	// Hazard is set if the rule's warnings hold whatever is applied next. Those of other rules are about a root's next apply, as errors are.
+	Hazard bool
+
 	Run func(*Pass)
 	// Across, if set, compares what several roots exported under one key.
 	Across func(exports []Export) []Finding
@@ -46,6 +49,9 @@ type Export struct {
 // Report adds a finding. It holds in d, or whatever the inputs if d is nil.
 func (p *Pass) Report(d *project.Deployment, finding Finding) {
 	finding.Rule = p.rule.Name
+	if finding.Severity == Error || (d != nil && !p.rule.Hazard) {
+		finding.Root = p.Dir
+	}
 	if d != nil && (d.Spec.Name != "" || filepath.Dir(finding.Range.File.Path) != d.Dir) {
 		finding.Deployments = []string{d.Label()}
 	}
