@@ -11,13 +11,14 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/cli/report"
-	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
 	"github.com/tfls-ext/tfls-ext/internal/realpath"
+	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
 
 func (a *app) checkCommand() *cobra.Command {
 	var flags analysisFlags
 	var format, failOn string
+	var rules []string
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Report what the next plan or apply would get wrong",
@@ -25,9 +26,10 @@ func (a *app) checkCommand() *cobra.Command {
 The whole workspace is read; PATH limits the findings and the exit status.`,
 		Example: `  tfls-ext check
   tfls-ext check --base origin/main --new-only --format github
+  tfls-ext check --rule data-destroyed --rule forced-replacement
   terraform state pull | tfls-ext check --state - .`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := a.check(cmd.Context(), &flags, args)
+			result, err := a.check(cmd.Context(), &flags, rules, args)
 			if err != nil {
 				return err
 			}
@@ -41,7 +43,8 @@ The whole workspace is read; PATH limits the findings and the exit status.`,
 		},
 	}
 	flags.register(cmd)
-	choiceFlag(cmd, &format, "format", "the form of the report", "text", "json", "sarif", "github")
+	choiceFlag(cmd, &format, "format", "the form of the report", "text", "json", "sarif", "github", "markdown")
+	ruleFlag(cmd, &rules, "report only the findings of `RULE` (repeatable)")
 	choiceFlag(cmd, &failOn, "fail-on", "the lowest severity that gives exit status 1", "warning", "error", "never")
 	cmd.Flags().BoolVar(&flags.newOnly, "new-only", false, "report only findings that the baseline revision did not have")
 	return cmd
@@ -51,7 +54,7 @@ func fails(severity analysis.Severity, failOn string) bool {
 	return severity == analysis.Error && failOn != "never" || severity == analysis.Warning && failOn == "warning"
 }
 
-func (a *app) check(ctx context.Context, flags *analysisFlags, args []string) (*report.Report, error) {
+func (a *app) check(ctx context.Context, flags *analysisFlags, rules, args []string) (*report.Report, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	snapshots, err := a.openPaths(ctx, flags, args)
@@ -74,6 +77,9 @@ func (a *app) check(ctx context.Context, flags *analysisFlags, args []string) (*
 		a.sayNotes(checked.Notes)
 		result.AddStats(checked.Stats)
 		result.Gaps = append(result.Gaps, checked.Gaps...)
+		if len(rules) > 0 {
+			checked.Findings = slices.DeleteFunc(checked.Findings, func(f analysis.Finding) bool { return !slices.Contains(rules, f.Rule) })
+		}
 		result.Findings = append(result.Findings, withFixes(ctx, snapshot, checked.Findings)...)
 	}
 	return result, ctx.Err()
@@ -120,6 +126,8 @@ func (a *app) print(result *report.Report, format string) error {
 		err = result.SARIF(&out)
 	case "github":
 		out.WriteString(result.GitHub())
+	case "markdown":
+		out.WriteString(result.Markdown())
 	default:
 		out.WriteString(result.Text(terminal.PaletteFor(a.stdout)))
 	}

@@ -114,9 +114,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfls-ext",
 		Short: "Find what a Terraform or OpenTofu change would destroy, and refactor safely",
-		Long: `tfls-ext finds colliding names, index shifts and missing moved blocks in Terraform and
-OpenTofu code, and makes edits that leave the plan empty. It reads files only: it needs no
-init, no credentials and no network.
+		Long: `tfls-ext shows the next plan of Terraform and OpenTofu code, warns of what that would
+destroy, and makes edits that leave the plan empty. It reads files only: it needs no init,
+no credentials and no network.
 
 Exit status: 0 success; 1 findings, or a refused edit; 2 a wrong call or an I/O error.`,
 		Version:       currentVersion(),

@@ -12,8 +12,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/cli/save"
-	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
+	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
 
 // moduleEdit computes the change of a command that works on the module in dir.
@@ -119,11 +119,7 @@ The exit status is 0 whatever findings remain.`,
 	flags.register(cmd)
 	diff := diffFlag(cmd)
 	unsafe := cmd.Flags().Bool("unsafe", false, "also apply fixes that rest on an assumption, and name it")
-	cmd.Flags().Func("rule", "fix only the findings of `RULE` (repeatable)", func(rule string) error {
-		rules = append(rules, rule)
-		return oneOf(rule, analysis.RuleNames())
-	})
-	complete(cmd, "rule", completeRules)
+	ruleFlag(cmd, &rules, "fix only the findings of `RULE` (repeatable)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, cancel := context.WithCancel(cmd.Context())
 		defer cancel()

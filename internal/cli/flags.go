@@ -62,6 +62,14 @@ func oneOf(arg string, choices []string) error {
 	return nil
 }
 
+func ruleFlag(cmd *cobra.Command, rules *[]string, usage string) {
+	cmd.Flags().Func("rule", usage, func(rule string) error {
+		*rules = append(*rules, rule)
+		return oneOf(rule, analysis.RuleNames())
+	})
+	complete(cmd, "rule", completeRules)
+}
+
 func moduleFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "module", ".", "the `DIR` of the module that addresses are relative to")
 	complete(cmd, "module", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/cli/report"
-	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
+	"github.com/tfls-ext/tfls-ext/internal/preview"
+	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
 
 func (a *app) previewCommand() *cobra.Command {
@@ -27,11 +29,19 @@ The exit status is 0 whatever the changes are: check is the command that fails.`
 			if err != nil {
 				return err
 			}
-			return report.PreviewJSON(a.stdout, previews, a.cwd)
+			switch format {
+			case "json":
+				err = report.PreviewJSON(a.stdout, previews, a.cwd)
+			case "markdown":
+				_, err = io.WriteString(a.stdout, preview.Markdown(previews, analysis.WorkspaceOf(a.cwd)))
+			default:
+				_, err = io.WriteString(a.stdout, preview.Text(previews, a.cwd, terminal.PaletteFor(a.stdout)))
+			}
+			return err
 		},
 	}
 	flags.register(cmd)
-	choiceFlag(cmd, &format, "format", "the form of the preview", "json")
+	choiceFlag(cmd, &format, "format", "the form of the preview", "text", "json", "markdown")
 	return cmd
 }
 

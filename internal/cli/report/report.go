@@ -1,12 +1,16 @@
-// Package report prints the result of a check: as text, JSON, SARIF or GitHub annotations.
+// Package report prints the result of a check: as text, JSON, SARIF, Markdown or GitHub annotations.
+// It also has the JSON of a preview.
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+	"github.com/tfls-ext/tfls-ext/internal/plain"
 )
 
 // Finding is a finding with the titles of its fixes.
@@ -60,10 +64,33 @@ func place(dir string, r source.Range) string {
 	return fmt.Sprintf("%s:%d:%d", source.Rel(dir, r.File.Path), line, column)
 }
 
+const gapsHeading = "Not everything could be read, so findings may be missing"
+
 // summary says what was found, how much was read, and what could not be.
 func (r *Report) summary() string {
+	lines := r.extent()
+	if gaps := gap.Digest(r.Gaps); len(gaps) > 0 {
+		lines = append(lines, gapsHeading+":")
+		for _, line := range gaps {
+			lines = append(lines, "- "+plain.Line(line))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// extent says in sentences what was found in how much.
+func (r *Report) extent() []string {
+	lines := []string{fmt.Sprintf("%s in %s (%s, %s, %d identified).", tally(r.Findings),
+		count(r.Stats.Files, "file"), count(r.Stats.Roots, "root"), count(r.Stats.Instances, "instance"), r.Stats.Identified)}
+	if n := r.Stats.ModulesNotInstalled; n > 0 {
+		lines = append(lines, count(n, "module call")+" not installed, and so not checked: run `terraform get` or `tofu get` first.")
+	}
+	return lines
+}
+
+func tally(findings []Finding) string {
 	found := map[analysis.Severity]int{}
-	for _, finding := range r.Findings {
+	for _, finding := range findings {
 		found[finding.Severity]++
 	}
 	var parts []string
@@ -75,15 +102,7 @@ func (r *Report) summary() string {
 			parts = append(parts, count(n, kind.noun))
 		}
 	}
-	if len(parts) == 0 {
-		parts = []string{"No findings"}
-	}
-	summary := fmt.Sprintf("%s in %s (%s, %s, %d identified).\n", strings.Join(parts, ", "),
-		count(r.Stats.Files, "file"), count(r.Stats.Roots, "root"), count(r.Stats.Instances, "instance"), r.Stats.Identified)
-	if n := r.Stats.ModulesNotInstalled; n > 0 {
-		summary += count(n, "module call") + " not installed, and so not checked: run `terraform get` or `tofu get` first.\n"
-	}
-	return summary + r.gapSummary()
+	return cmp.Or(strings.Join(parts, ", "), "No findings")
 }
 
 func count(n int, noun string) string {

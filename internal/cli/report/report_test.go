@@ -10,7 +10,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/cli/report"
-	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
+	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
 
 // reportOf has one finding, at the part of text between « and ».

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
-	"github.com/tfls-ext/tfls-ext/internal/cli/terminal"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
+	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
 
 // How many characters of a long line are quoted: of the range, and on each side of it.

@@ -1,0 +1,171 @@
+package preview
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// How much is said of one change.
+const (
+	maxCauses   = 8
+	maxVariants = 4
+	maxValue    = 100
+	// valueContext is how much of their common start is kept of two long values.
+	valueContext = 24
+)
+
+// detail is one line below a change.
+type detail struct {
+	depth int
+	// remark says that an argument forces a replacement, and place is where the line's text stands.
+	text, remark, place string
+}
+
+// details explains the group's change number i. Paths are relative to dir.
+func (g group) details(i int, dir string) (lines []detail) {
+	change := g.changes()[i]
+	order := make([]int, len(change.Causes))
+	for n := range order {
+		order[n] = n
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		x, y := change.Causes[a], change.Causes[b]
+		return 2*trueFirst(x.Replaces, y.Replaces) + trueFirst(x.Certain, y.Certain)
+	})
+	for _, n := range order[:min(len(order), maxCauses)] {
+		next := g.cause(i, n, dir)
+		// Arguments that change for one reason have it once, after the last of them.
+		if len(lines) > 0 && len(next) > 0 && lines[len(lines)-1] == next[len(next)-1] {
+			lines = lines[:len(lines)-1]
+		}
+		lines = append(lines, next...)
+	}
+	if more := len(order) - maxCauses; more > 0 {
+		lines = append(lines, detail{text: "and " + count(more, "more argument")})
+	}
+	return lines
+}
+
+// occurrence is a cause as one deployment has it.
+type occurrence struct {
+	analysis.Cause
+	deployment string
+}
+
+// cause words cause number n of change number i, with the values of each deployment where they differ.
+func (g group) cause(i, n int, dir string) []detail {
+	var all []occurrence
+	for at, name := range names(g.deployments) {
+		all = append(all, occurrence{g.deployments[at].Changes[i].Causes[n], name})
+	}
+	change, first := g.changes()[i], all[0]
+	if first.Argument == "" {
+		return reasons(all, change, 0, dir)
+	}
+	lines := []detail{{text: first.Argument}}
+	if first.Replaces {
+		lines[0].remark = pick(first.Certain, "# forces replacement", "# may force replacement")
+	}
+	variants := grouped(all, func(o occurrence) [2]string { return [2]string{o.Before, o.After} })
+	switch values := transition(first.Cause); {
+	case len(variants) > 1:
+		lines = append(lines, variantLines(variants)...)
+	case values != "":
+		lines[0].text += " = " + values
+	}
+	if !slices.ContainsFunc(all, func(o occurrence) bool { return o.Why != "" }) {
+		lines[0].place = starts(all, dir)
+		return lines
+	}
+	return append(lines, reasons(all, change, 1, dir)...)
+}
+
+func variantLines(variants [][]occurrence) (lines []detail) {
+	for _, same := range variants[:min(len(variants), maxVariants)] {
+		lines = append(lines, detail{depth: 1, text: deploymentsOf(same) + ": " + transition(same[0].Cause)})
+	}
+	if len(variants) > maxVariants {
+		lines = append(lines, detail{depth: 1, text: "and other values in " + count(len(slices.Concat(variants[maxVariants:]...)), "more deployment")})
+	}
+	return lines
+}
+
+func deploymentsOf(all []occurrence) string {
+	var names []string
+	for _, o := range all {
+		names = append(names, o.deployment)
+	}
+	return listed(names, 3)
+}
+
+// reasons says what started a cause, and where.
+func reasons(all []occurrence, change analysis.PlannedChange, depth int, dir string) (lines []detail) {
+	variants := grouped(all, func(o occurrence) string { return o.Why })
+	for _, same := range variants[:min(len(variants), maxVariants)] {
+		why, where := same[0].Why, starts(same, dir)
+		switch {
+		case why != "":
+		case same[0].Argument != "":
+			why = "it was edited"
+		case change.Gone && change.Action == plan.Destroy && where != "":
+			why = "it is no longer declared"
+		case where == "" || len(change.Places) > 0 && same[0].Start == change.Places[0]:
+			continue // the line of the change says it all
+		default:
+			why = "declared"
+		}
+		text := why + pick(where == "", "", " in "+where)
+		lines = append(lines, detail{depth: depth, text: pick(len(variants) > 1, deploymentsOf(same)+": ", "") + text})
+	}
+	if len(variants) > maxVariants {
+		lines = append(lines, detail{depth: depth, text: "and other reasons in " + count(len(slices.Concat(variants[maxVariants:]...)), "more deployment")})
+	}
+	return lines
+}
+
+func starts(all []occurrence, dir string) string {
+	var places []source.Range
+	for _, o := range all {
+		places = append(places, o.Start)
+	}
+	return placesText(places, dir, 2)
+}
+
+func placesText(places []source.Range, dir string, limit int) string {
+	var all []string
+	for _, at := range places {
+		if at.File != nil {
+			all = appendNew(all, fmt.Sprintf("%s:%d", source.Rel(dir, at.File.Path), at.Line()))
+		}
+	}
+	return listed(all, limit)
+}
+
+// transition is `"a" -> "b"`. Long values are cut around their first difference.
+func transition(c analysis.Cause) string {
+	before, after := []rune(c.Before), []rune(c.After)
+	if len(before) == 0 && len(after) == 0 {
+		return ""
+	}
+	common := 0
+	for common < min(len(before), len(after)) && before[common] == after[common] {
+		common++
+	}
+	if c.Before == c.After || max(len(before), len(after)) <= maxValue {
+		common = 0
+	}
+	skip := max(common-valueContext, 0)
+	return excerpt(before, skip) + " -> " + excerpt(after, skip)
+}
+
+func excerpt(value []rune, skip int) string {
+	if len(value) == 0 {
+		return "(not known)"
+	}
+	end := min(len(value), skip+maxValue)
+	return pick(skip > 0, "…", "") + string(value[skip:end]) + pick(end < len(value), "…", "")
+}

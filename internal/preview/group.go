@@ -1,0 +1,151 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+)
+
+// group is deployments in which the same arguments cause the same changes. Values and lines may differ.
+type group struct {
+	// deployments have their changes in the same order, the worst first.
+	deployments []analysis.Preview
+}
+
+// overview sorts deployments by what there is to say about them.
+type overview struct {
+	// groups come worst first.
+	groups                []group
+	unchanged, noBaseline []analysis.Preview
+	counts                Counts
+	gaps                  []analysis.Gap
+}
+
+func overviewOf(previews *analysis.Previews) overview {
+	o := overview{counts: Count(previews.Deployments...), gaps: slices.Clone(previews.Gaps)}
+	var changed []analysis.Preview
+	for _, p := range previews.Deployments {
+		o.gaps = append(o.gaps, p.Gaps...)
+		switch {
+		case p.Baseline == "":
+			o.noBaseline = append(o.noBaseline, p)
+		case len(p.Changes) == 0:
+			o.unchanged = append(o.unchanged, p)
+		default:
+			p.Changes = slices.SortedStableFunc(slices.Values(p.Changes), worstFirst)
+			changed = append(changed, p)
+		}
+	}
+	for _, same := range grouped(changed, shapeOf) {
+		o.groups = append(o.groups, group{same})
+	}
+	slices.SortStableFunc(o.groups, func(a, b group) int { return worstFirst(a.changes()[0], b.changes()[0]) })
+	o.gaps = gap.Sorted(o.gaps)
+	return o
+}
+
+func shapeOf(p analysis.Preview) string {
+	var shape strings.Builder
+	for _, c := range p.Changes {
+		fmt.Fprintf(&shape, "\n%q %q %s %t %q %t %t", c.Address, c.From, c.Action, c.Certain, c.Loses, c.Protected, c.Gone)
+		for _, cause := range c.Causes {
+			fmt.Fprintf(&shape, " %q %t %t", cause.Argument, cause.Replaces, cause.Certain)
+		}
+	}
+	return shape.String()
+}
+
+func (g group) changes() []analysis.PlannedChange { return g.deployments[0].Changes }
+
+// names returns the shortest names that tell the deployments apart.
+func names(deployments []analysis.Preview) []string {
+	oneRoot := !slices.ContainsFunc(deployments, func(p analysis.Preview) bool { return p.Root != deployments[0].Root })
+	all := make([]string, len(deployments))
+	for i, p := range deployments {
+		all[i] = pick(oneRoot, cmp.Or(p.Name, p.Label), p.Label)
+	}
+	return all
+}
+
+// labels names deployments within the workspace, those of one root together: "app (dev, prod)".
+func labels(deployments []analysis.Preview) (all []string) {
+	for _, same := range grouped(deployments, func(p analysis.Preview) string { return strings.TrimSuffix(p.Label, " ("+p.Name+")") }) {
+		if root, named := strings.CutSuffix(same[0].Label, " ("+same[0].Name+")"); named {
+			all = append(all, root+" ("+listed(names(same), maxLabels)+")")
+		} else {
+			all = append(all, same[0].Label)
+		}
+	}
+	return all
+}
+
+// maxLabels is how many deployments a heading or a sentence names.
+const maxLabels = 8
+
+func baselines(deployments []analysis.Preview) string {
+	var all []string
+	for _, p := range deployments {
+		all = appendNew(all, p.Baseline)
+	}
+	return listed(all, 3)
+}
+
+// tally is the counts of one of the group's deployments.
+func (g group) tally() string {
+	return Count(g.deployments[0]).String() + pick(len(g.deployments) > 1, fmt.Sprintf(", in each of %d deployments", len(g.deployments)), "")
+}
+
+// headline is the summary, without a full stop.
+func (o overview) headline() string {
+	switch {
+	case len(o.groups) > 0:
+		return "Plan: " + o.counts.String()
+	case len(o.unchanged) > 0:
+		return "No changes"
+	case len(o.noBaseline) > 0:
+		return "Nothing to compare with"
+	}
+	return "No root module was found"
+}
+
+// notes account for every deployment, in sentences.
+func (o overview) notes() (notes []string) {
+	changed := o.counts.Compared - len(o.unchanged)
+	switch {
+	case len(o.unchanged) == 0:
+	case changed == 0:
+		notes = append(notes, fmt.Sprintf("%s compared with %s.", count(len(o.unchanged), "deployment"), baselines(o.unchanged)))
+	default:
+		notes = append(notes, fmt.Sprintf("%d of %d deployments %s no changes.", len(o.unchanged), o.counts.Compared, pick(len(o.unchanged) == 1, "has", "have")))
+	}
+	if len(o.noBaseline) > 0 {
+		notes = append(notes, "Not compared, for lack of a baseline: "+listed(labels(o.noBaseline), maxLabels)+
+			". Commit the files as they were last applied, or name a revision or a state as the baseline.")
+	}
+	return notes
+}
+
+const gapsHeading = "Not everything could be read, so changes may be missing"
+
+func (o overview) gapLines() []string {
+	lines := gap.Digest(o.gaps)
+	type call struct {
+		path string
+		line int
+	}
+	calls := map[call]bool{}
+	for _, g := range o.gaps {
+		if g.Kind == gap.NotInstalled {
+			calls[call{g.Path, g.Line}] = true
+		}
+	}
+	if len(calls) > 0 {
+		lines = append(lines, fmt.Sprintf("%s %s not installed, so what happens inside is not known. Run `terraform get` or `tofu get` first. [%s]",
+			count(len(calls), "module call"), pick(len(calls) == 1, "is", "are"), gap.NotInstalled))
+	}
+	return lines
+}
