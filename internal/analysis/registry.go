@@ -28,6 +28,10 @@ var registry = []registration{
 	{rules.MovedMissing, fixMissingMove},
 	{rules.MovedInvalid, moved.FixInvalid},
 	{rules.SharedObjectDeleted, moved.FixSharedObject},
+	{rules.ForcedReplacement, nil},
+	{rules.DataDestroyed, nil},
+	{rules.ReplacementCollision, nil},
+	{rules.OrphanedProvider, nil},
 	{rules.ImportInvalid, imports.Fix},
 	{rules.GeneratedFileRead, fileread.Fix},
 	// Last, since it reports the limits that the others' evaluation has passed.

@@ -2,9 +2,11 @@ package describe
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
@@ -58,18 +60,51 @@ type Cause struct {
 
 // PreviewOf returns the next plan of a deployment.
 func PreviewOf(ctx context.Context, d *project.Deployment) (Preview, error) {
-	next := d.Plans()[len(d.Plans())-1]
-	preview := Preview{Root: d.Dir, Name: d.Spec.Name, Label: d.Label(), Baseline: next.Prior.Label, Gaps: d.Owner.Gaps()}
+	next := d.NextPlan()
 	changes, err := next.Changes(ctx)
-	for _, change := range changes {
-		shown := Change{Address: change.Address.String(), From: change.From.String(), Action: change.Action, Certain: change.Certain}
-		for at := change.Instance; at != nil; at = at.Scope.Call {
-			shown.Places = append(shown.Places, at.Decl.Header)
-		}
-		for _, cause := range change.Causes {
-			shown.Causes = append(shown.Causes, Cause{Argument: cause.Argument, After: cause.After.String(), Start: shown.Places[0]})
-		}
-		preview.Changes = append(preview.Changes, shown)
+	if err != nil {
+		return Preview{}, err
 	}
-	return preview, err
+	preview := Preview{Root: d.Dir, Name: d.Spec.Name, Label: d.Label(), Baseline: next.Prior.Label}
+	if next.Prior.Kind == plan.Files {
+		preview.Baseline = ""
+	}
+	for _, change := range changes {
+		if err := ctx.Err(); err != nil {
+			return Preview{}, err
+		}
+		preview.Changes = append(preview.Changes, changeOf(next, change))
+	}
+	preview.Gaps = gap.Sorted(append(d.Gaps(), next.Gaps()...))
+	return preview, nil
+}
+
+func changeOf(next *plan.Plan, change plan.Change) Change {
+	conceal := next.SecretKeys.Conceal
+	shown := Change{Address: conceal(change.Address.String()), From: conceal(change.From.String()), Action: change.Action, Certain: change.Certain}
+	decl := next.DeclAt(change.Address)
+	shown.Places, shown.Gone = rules.PlacesOf(next, change), decl == nil && change.Instance == nil
+	if change.Action == plan.Destroy || change.Action == plan.Replace {
+		shown.Loses, shown.Protected = rules.LossOf(next, change.Address), decl != nil && plan.PreventsDestroy(decl)
+	}
+	for _, cause := range change.Causes {
+		start := cause.Start()
+		for _, part := range cause.Parts() {
+			one := Cause{Argument: conceal(part.Argument), Replaces: cause.MayReplace(), Certain: cause.Certain, Why: conceal(start.Why()), Start: start.Place}
+			one.Before, one.After = part.Shown()
+			shown.Causes = append(shown.Causes, one)
+		}
+	}
+	slices.SortStableFunc(shown.Causes, func(a, b Cause) int { return weight(b) - weight(a) })
+	return shown
+}
+
+func weight(cause Cause) (weight int) {
+	if cause.Replaces {
+		weight = 2
+	}
+	if cause.Certain {
+		weight++
+	}
+	return weight
 }

@@ -34,6 +34,12 @@ func (b *Body) memo(name string, compute func() *term.Term) *term.Term {
 	return memoise(b.values, name, compute)
 }
 
+// InScope returns the module instance that holds the body.
+func (b *Body) InScope() *Scope { return b.frame.scope }
+
+// InInstance returns the instance that the body is, or is a part of. It is nil for other blocks.
+func (b *Body) InInstance() *Instance { return b.frame.instance }
+
 // Eval evaluates an expression as if it stood in the body. It is not memoised.
 func (b *Body) Eval(expr hclsyntax.Expression) *term.Term {
 	return b.frame.argument(&config.Attr{Expr: expr})
@@ -153,6 +159,11 @@ func (b *Body) repeat(content *config.Block, iterator string, collection *term.T
 // repetitionSteps is the work that one repetition of a dynamic block counts for.
 const repetitionSteps = 20
 
+// IsMetaArgument reports whether an argument or nested block of a resource is Terraform's own, and not its provider's.
+func IsMetaArgument(name string) bool {
+	return slices.Contains([]string{"count", "for_each", "provider", "providers", "depends_on", "lifecycle", "provisioner", "connection"}, name)
+}
+
 // metaArguments say how a block is managed, not what its object is.
 var metaArguments = []string{"count", "for_each", "provider", "providers", "depends_on", "lifecycle", "when", "on_failure"}
 
@@ -206,7 +217,7 @@ func IsDestroyTime(provisioner *config.Block) bool {
 
 // attribute returns the argument or nested blocks of that name as a reference sees them.
 // Where none is set, the provider chooses, and unset gives the value.
-func (b *Body) attribute(name string, provided term.Mark, unset func() *term.Term) *term.Term {
+func (b *Body) attribute(path, name string, provided term.Mark, unset func() *term.Term) *term.Term {
 	if b.Block.Attr(name) != nil {
 		return b.Arg(name).MapBranches(func(value *term.Term) *term.Term {
 			switch {
@@ -222,7 +233,7 @@ func (b *Body) attribute(name string, provided term.Mark, unset func() *term.Ter
 	// Several blocks may be a set too, so only a single one is entered.
 	if nested := b.Nested(name); len(nested) == 1 && !nested[0].repeated && term.Implies(b.Guard, nested[0].Guard) {
 		whole := unset().Index(term.Int(0)).Unmarked(term.Fallible)
-		return term.NewList(term.NewRef(whole.String(), whole, nestedRef{nested[0], whole, provided}))
+		return term.NewList(term.NewRef(whole.String(), whole, nestedRef{nested[0], path, whole, provided}))
 	}
 	return unset()
 }
@@ -230,10 +241,13 @@ func (b *Body) attribute(name string, provided term.Mark, unset func() *term.Ter
 // nestedRef resolves the attributes of a nested block.
 type nestedRef struct {
 	body     *Body
+	path     string
 	whole    *term.Term
 	provided term.Mark
 }
 
 func (n nestedRef) Attr(name string) *term.Term {
-	return n.body.attribute(name, n.provided, func() *term.Term { return n.whole.Attr(name) }).SensitiveAt(n.body.sensitive.Below(name))
+	path := n.path + "." + name
+	value := n.body.attribute(path, name, n.provided, func() *term.Term { return n.whole.Attr(name) })
+	return n.body.frame.instance.planned(n.body, path, name, value).SensitiveAt(n.body.sensitive.Below(name))
 }

@@ -41,14 +41,20 @@ func (f frame) call(e *hclsyntax.FunctionCallExpr) *term.Term {
 	name := strings.TrimPrefix(e.Name, "core::")
 	switch {
 	case name == "try":
-		return f.try(e.Args)
+		// Terraform cannot tell that an expression succeeds until all of its value is known.
+		value := f.try(e.Args)
+		return value.Marked(value.Pending())
 	case name == "can" && len(e.Args) == 1:
 		return f.eval(e.Args[0]).MapBranches(can)
 	case name == "convert" && len(e.Args) == 2:
 		return constraintOf(e.Args[1]).Convert(f.eval(e.Args[0]))
 	case funcs.Impure(name):
 		f.place.calls++
-		return term.Labelled(name+"()", f.symbol(f.place.argument), term.Int(f.place.calls)).Marked(term.Impure)
+		value := term.Labelled(name+"()", f.symbol(f.place.argument), term.Int(f.place.calls)).Marked(term.Impure)
+		if f.scope.Deployment.options.Planned != nil {
+			return value.Marked(term.Pending)
+		}
+		return value
 	}
 	args := f.evalAll(e.Args)
 	if !e.ExpandFinal || len(args) == 0 {
@@ -215,6 +221,10 @@ func (f frame) template(name string, args []*term.Term) *term.Term {
 	// Inside a template file there is no other to call: that ends any recursion.
 	expr, parsed := templates.Get(content.Hash())
 	if !known || !vars.IsMapping() || f.constant || (!parsed && config.ExpressionLimit(text, true) != "") {
+		if known && name == "templatefile" {
+			// The result changes with the template's text.
+			args = []*term.Term{term.Labelled(args[0].String(), content), vars}
+		}
 		return term.NewCall(name, args...).Marked(term.Fallible)
 	}
 	if !parsed {

@@ -43,6 +43,8 @@ type Options struct {
 	Substitute map[uint64]*term.Term
 	// Decide may settle a condition, by returning term.True or term.False.
 	Decide func(scope *Scope, condition hclsyntax.Expression) *term.Term
+	// Planned returns an attribute as references see it during a plan.
+	Planned func(Attribute) *term.Term
 }
 
 // Deployment is a root with one set of inputs.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -22,6 +23,69 @@ const maxGlobDirs = 2000
 // workspaceFiles lets functions read regular files inside the workspace, and nothing else.
 type workspaceFiles struct{ d *Deployment }
 
+// fileQuery is one thing that a function has asked of the files. Pattern is empty unless it is a glob.
+type fileQuery struct {
+	path, pattern string
+	exists        bool
+}
+
+type fileAnswer struct {
+	text    string
+	found   bool
+	matches []string
+	err     error
+}
+
+func (w workspaceFiles) answer(q fileQuery) (a fileAnswer) {
+	switch {
+	case q.pattern != "":
+		a.matches, a.err = w.glob(q.path, q.pattern)
+	case q.exists:
+		a.found, a.err = w.exists(q.path)
+	default:
+		a.text, a.err = w.read(q.path)
+	}
+	return a
+}
+
+func (w workspaceFiles) record(q fileQuery) fileAnswer {
+	w.d.fileReads[q] = w.answer(q)
+	return w.d.fileReads[q]
+}
+
+func (w workspaceFiles) Read(name string) (string, error) {
+	a := w.record(fileQuery{path: name})
+	return a.text, a.err
+}
+
+func (w workspaceFiles) Exists(name string) (bool, error) {
+	a := w.record(fileQuery{path: name, exists: true})
+	return a.found, a.err
+}
+
+func (w workspaceFiles) Glob(dir, pattern string) ([]string, error) {
+	a := w.record(fileQuery{path: dir, pattern: path.Clean(pattern)})
+	return a.matches, a.err
+}
+
+// ReadsSameFiles reports whether each file function that the root has called gives the same result in other. See ReadFiles.
+func (d *Deployment) ReadsSameFiles(other *Deployment) bool {
+	for q, now := range d.fileReads {
+		if then := (workspaceFiles{other}).answer(q); then.text != now.text || then.found != now.found || !slices.Equal(then.matches, now.matches) || (then.err == nil) != (now.err == nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// File returns the file that a file function reads for a path, or nil.
+func (d *Deployment) File(name string) *source.File {
+	if name, err := (workspaceFiles{d}).locate(name); err == nil {
+		return d.Tree.File(name)
+	}
+	return nil
+}
+
 func (w workspaceFiles) locate(name string) (string, error) {
 	tree := w.d.Tree
 	if !filepath.IsAbs(name) {
@@ -38,7 +102,7 @@ func (w workspaceFiles) locate(name string) (string, error) {
 	return name, nil
 }
 
-func (w workspaceFiles) Read(name string) (string, error) {
+func (w workspaceFiles) read(name string) (string, error) {
 	name, err := w.locate(name)
 	if err != nil {
 		return "", err
@@ -50,7 +114,7 @@ func (w workspaceFiles) Read(name string) (string, error) {
 	return file.Text, nil
 }
 
-func (w workspaceFiles) Exists(name string) (bool, error) {
+func (w workspaceFiles) exists(name string) (bool, error) {
 	name, err := w.locate(name)
 	if err != nil {
 		return false, err
@@ -62,7 +126,7 @@ func (w workspaceFiles) Exists(name string) (bool, error) {
 	return found, nil
 }
 
-func (w workspaceFiles) Glob(dir, pattern string) ([]string, error) {
+func (w workspaceFiles) glob(dir, pattern string) ([]string, error) {
 	base, rest := doublestar.SplitPattern(path.Clean(pattern))
 	start, err := w.locate(path.Join(dir, base))
 	if err != nil {

@@ -49,7 +49,7 @@ func (s *Scope) Group(decl *config.Decl) *Group {
 	g := &Group{Scope: s, Decl: decl, value: errCycle}
 	s.groups[decl] = g
 	elements := []element{{guard: term.True}}
-	if attr := repeatAttr(decl); attr != nil {
+	if attr := RepeatAttr(decl); attr != nil {
 		g.Repeat = frame{scope: s}.argument(attr)
 		elements = g.expand(attr)
 	}
@@ -66,7 +66,8 @@ func (s *Scope) Group(decl *config.Decl) *Group {
 	return g
 }
 
-func repeatAttr(decl *config.Decl) *config.Attr {
+// RepeatAttr returns the count, for_each or enabled of a block, or nil.
+func RepeatAttr(decl *config.Decl) *config.Attr {
 	if count := decl.Attr("count"); count != nil {
 		return count
 	}

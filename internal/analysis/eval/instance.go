@@ -3,6 +3,9 @@ package eval
 import (
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -62,6 +65,21 @@ func (i *Instance) Provider() *Provider {
 	return i.Scope.provider(ref).keyed(i.frame, key)
 }
 
+// Providers returns the provider configuration of a resource, or those that a call passes by name.
+func (i *Instance) Providers() (providers []*Provider) {
+	if i.Decl.Step.Mode != address.Module {
+		return []*Provider{i.Provider()}
+	}
+	if attr := i.Decl.Attr("providers"); attr != nil {
+		passed, _ := hcl.ExprMap(attr.Expr)
+		for _, pair := range passed {
+			ref, _ := config.ProviderRef(pair.Value.(hclsyntax.Expression))
+			providers = append(providers, i.Scope.provider(ref))
+		}
+	}
+	return providers
+}
+
 // KnownAs returns the address that Options.Rename gives the instance.
 func (i *Instance) KnownAs() address.Address {
 	if rename := i.Scope.Deployment.options.Rename; rename != nil {
@@ -99,9 +117,9 @@ func (i *Instance) Attr(name string) *term.Term {
 		if child := i.Child(); child != nil {
 			return child.Output(name)
 		}
-		return i.symbol(name).Marked(term.Computed | term.Unread).Named(name)
+		return i.planned(&Body{}, name, name, i.symbol(name).Marked(term.Computed|term.Unread).Named(name))
 	}
-	value := i.providedAttr(name).SensitiveAt(i.sensitive.Below(name))
+	value := i.planned(&i.Body, name, name, i.providedAttr(name)).SensitiveAt(i.sensitive.Below(name))
 	if i.Decl.Step.Mode == address.Ephemeral {
 		return value.Marked(term.Sensitive | term.Ephemeral)
 	}
@@ -115,7 +133,7 @@ func (i *Instance) providedAttr(name string) *term.Term {
 	} else if original != "" {
 		return i.Attr(original).Marked(provided)
 	}
-	return i.attribute(name, provided, func() *term.Term { return i.computed(name).Marked(provided).Named(name).OwnedBy(i) })
+	return i.attribute(name, name, provided, func() *term.Term { return i.computed(name).Marked(provided).Named(name).OwnedBy(i) })
 }
 
 // nestedCopy returns an attribute that repeats an argument of a nested block, as a namespace's id does metadata.name.

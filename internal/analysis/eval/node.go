@@ -42,6 +42,7 @@ type Config struct {
 	byDir     map[string]*config.Module
 	installed map[string]installation
 	varFiles  map[string]*config.File
+	fileReads map[fileQuery]fileAnswer
 	nodes     int
 	// reinstalledAt gives the folder that init will use for each that an edit renames.
 	reinstalledAt map[string]string
@@ -71,7 +72,8 @@ func Load(tree *source.Tree, loader *config.Loader, types Types, root *layout.Ro
 }
 
 func newConfig(tree *source.Tree, loader *config.Loader, types Types, root *layout.Root) *Config {
-	return &Config{Root: root, Tree: tree, Types: types, SecretKeys: &SecretKeys{}, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{}}
+	return &Config{Root: root, Tree: tree, Types: types, SecretKeys: &SecretKeys{}, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{},
+		fileReads: map[fileQuery]fileAnswer{}}
 }
 
 func (c *Config) load() *Config {

@@ -29,7 +29,11 @@ func structural(name string, args []*term.Term, allKnown bool) *term.Term {
 	case name == "element" && len(args) == 2:
 		return elementAt(first, args[1])
 	case name == "lookup" && (len(args) == 2 || len(args) == 3) && (!allKnown || first.Kind == term.Object):
-		return lookup(args)
+		if found := lookup(args); found != nil {
+			// Terraform looks nothing up in a map that is not wholly known.
+			return found.Marked(first.Pending())
+		}
+		return nil
 	case name == "merge" && (!allKnown || !slices.ContainsFunc(args, func(arg *term.Term) bool { return arg.Kind != term.Object })):
 		return merge(args)
 	case (name == "keys" || name == "values") && len(args) == 1 && first.Kind == term.Object:

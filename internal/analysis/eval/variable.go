@@ -57,6 +57,14 @@ type given struct {
 // expression in a Fresh deployment, these are the variables that it rests on.
 func (d *Deployment) Inputs() []Input { return d.read }
 
+// InputAttr returns the line of a var file, or the default, that gives a root variable its value. It is nil if something else does.
+func (d *Deployment) InputAttr(name string) *config.Attr {
+	if found, isGiven := d.givenValues()[name]; isGiven && found != (given{}) {
+		return found.attr
+	}
+	return d.Top.Module.Variables[name].Attr("default")
+}
+
 // VarFiles returns the var files that the deployment loads. It reads a unit's files too, but leaves them out.
 func (d *Deployment) VarFiles() []*config.File {
 	if d.Spec.Unit != "" {

@@ -19,25 +19,12 @@ const (
 	Different
 )
 
-// Cause is one argument that differs, or may, between a prior and the files.
-type Cause struct {
-	// Argument is a path such as ingress[0].port.
-	Argument string
-	// Before and After are null where the argument is not set. Before is nil if a state does not tell.
-	Before, After *term.Term
-	// Verdict is Different or Undecided.
-	Verdict Verdict
-}
-
-// Name returns the top-level argument or nested block.
-func (c Cause) Name() string { return c.Argument[:strings.IndexAny(c.Argument+".", ".[")] }
-
 // Compare is the one comparison of arguments. It returns those that are not provably the same, in order.
 func Compare(before, after map[string]*term.Term) []Cause {
 	var causes []Cause
 	add := func(path string, old, now *term.Term) {
 		if verdict := compareValues(old, now); verdict != Same {
-			causes = append(causes, Cause{path, old, now, verdict})
+			causes = append(causes, Cause{Argument: path, Before: old, After: now, Verdict: verdict})
 		}
 	}
 	for path, old := range before {
@@ -56,53 +43,21 @@ func sorted(causes []Cause) []Cause {
 	return causes
 }
 
-func compareValues(a, b *term.Term) Verdict {
-	switch {
-	case sameValue(a, b) || sameValue(settled(a, term.True), settled(b, term.True)):
-		return Same
-	case term.Differ(a, b), a.IsSequence() && b.IsSequence() && len(a.Args) != len(b.Args):
-		return Different
-	}
-	return Undecided
-}
-
-// sameValue is stricter than equality: a plan also sees a tuple become a list, and a value become sensitive.
-func sameValue(a, b *term.Term) bool {
-	if !a.Equal(b) || a.Has(term.Sensitive) != b.Has(term.Sensitive) {
-		return false
-	}
-	if a.IsSequence() || a.IsMapping() {
-		return a.Kind == b.Kind && slices.EqualFunc(a.Args, b.Args, sameValue)
-	}
-	return true
-}
-
-// settled decides, in each branch of a conditional, the conditionals within it that test the same thing.
-func settled(value, given *term.Term) *term.Term {
-	switch {
-	case value.Known():
-		return value
-	case value.Kind == term.Cond && term.Implies(given, value.Args[0]):
-		return settled(value.Part(1), given)
-	case value.Kind == term.Cond && term.Implies(given, term.Not(value.Args[0])):
-		return settled(value.Part(2), given)
-	case value.Kind == term.Cond:
-		cond := value.Args[0]
-		return term.If(cond, settled(value.Part(1), term.And(given, cond)), settled(value.Part(2), term.And(given, term.Not(cond))))
-	}
-	return value.MapArgs(func(arg *term.Term) *term.Term { return settled(arg, given) })
-}
-
 // ArgumentsOf returns the arguments of a body, given that it exists.
 func ArgumentsOf(body *eval.Body) map[string]*term.Term {
 	arguments := body.Arguments()
 	for path, value := range arguments {
-		// A branch that fails is kept, unless the guard rules it out.
-		if value.Kind != term.Cond || term.Implies(body.Guard, value.Args[0]) || term.Implies(body.Guard, term.Not(value.Args[0])) {
-			arguments[path] = value.Assume(body.Guard)
-		}
+		arguments[path] = given(body, value)
 	}
 	return arguments
+}
+
+// given simplifies a value for the case that its body exists. A branch that fails is kept, unless the guard rules it out.
+func given(body *eval.Body, value *term.Term) *term.Term {
+	if value.Kind != term.Cond || term.Implies(body.Guard, value.Args[0]) || term.Implies(body.Guard, term.Not(value.Args[0])) {
+		return value.Assume(body.Guard)
+	}
+	return value
 }
 
 // Differences returns the arguments of an instance that are not provably those of the object.
@@ -123,7 +78,7 @@ func (o Object) Differences(instance *eval.Instance) []Cause {
 			verdict = compareValues(stored, AsStored(value).Unmarked(term.Sensitive))
 		}
 		if verdict != Same {
-			causes = append(causes, Cause{path, stored, value, verdict})
+			causes = append(causes, Cause{Argument: path, Before: stored, After: value, Verdict: verdict})
 		}
 	}
 	return sorted(causes)

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // Action is what a plan does to one instance.
@@ -35,22 +37,75 @@ type Change struct {
 	Causes  []Cause
 	// Instance is nil where nothing is declared.
 	Instance *eval.Instance
+	// Placement is that of the object, and nil if there is none yet.
+	Placement *Placement
 }
 
 // Changes returns what the plan does, in the order of the addresses. An address that is not listed does not change.
-// Nothing says yet which arguments replace an object, so a changed argument is an update that is not certain.
+// If the files differ from the prior's only in comments and layout, what changes on every plan is not listed either.
 func (p *Plan) Changes(ctx context.Context) ([]Change, error) {
+	if p.SameFiles() {
+		return nil, nil
+	}
+	pl := p.planning()
+	if pl.edits != nil && !pl.edits.Any {
+		return nil, nil
+	}
+	changes, err := p.changes(ctx, pl.changeOf)
+	for i, change := range changes {
+		if change.Placement == nil && change.Action == Create {
+			changes[i].Causes = pl.creationCauses(change)
+		}
+	}
+	return changes, err
+}
+
+// Differences is Changes without the catalogue: each argument that is not provably the same is an update, and nothing spreads.
+// A proof reads these, so that no edit rests on a fact about a provider.
+func (p *Plan) Differences(ctx context.Context) ([]Change, error) {
+	return p.changes(ctx, p.differenceOf)
+}
+
+// EditedChanges returns the changes that the edit brings to the objects of the blocks that are wanted.
+// It evaluates only those that the edit can reach, which for a keystroke is few or none.
+func (p *Plan) EditedChanges(wanted func(graph.Vertex, *config.Decl) bool) (changes []Change) {
+	if !p.MayChangeObjects() {
+		return nil
+	}
+	pl := p.planning()
+	for node := range p.Top.All() {
+		for _, decl := range node.Module.Decls {
+			if v := (graph.Vertex{Node: node, Block: decl.Block}); decl.Step.Mode != address.Managed || !wanted(v, decl) || pl.reach(v)&graph.Edited == 0 {
+				continue
+			}
+			for _, instance := range p.InstancesAt(node.Path.Join(decl.Step)) {
+				if f := p.Held()[instance.Address().String()]; f != nil && f.Holder == instance {
+					if change := pl.changeOf(f); change.Action != "" {
+						changes = append(changes, change)
+					}
+				}
+			}
+		}
+	}
+	return changes
+}
+
+// MayChangeObjects is false if the files differ from the prior's only in what they add, or not at all.
+func (p *Plan) MayChangeObjects() bool {
+	return !p.SameFiles() && (p.planning().edits == nil || !p.planning().edits.OnlyAdded)
+}
+
+func (p *Plan) changes(ctx context.Context, changeOf func(*Placement) Change) ([]Change, error) {
 	var changes []Change
 	for _, placement := range p.Placements() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if change := p.changeOf(placement); change.Action != "" {
+		if change := changeOf(placement); change.Action != "" {
 			changes = append(changes, change)
 		}
 	}
 	changes = append(changes, p.creations()...)
-	doubtMoves(changes)
 	slices.SortStableFunc(changes, func(a, b Change) int {
 		return cmp.Or(a.Address.Compare(b.Address), slices.Index(worstFirst, a.Action)-slices.Index(worstFirst, b.Action))
 	})
@@ -91,26 +146,60 @@ func unknownKeys(instance *eval.Instance) (keys []*term.Term) {
 	return keys
 }
 
-// changeOf returns a change without an action for an object that stays as it is.
-func (p *Plan) changeOf(f *Placement) Change {
-	change := Change{Address: f.At, Instance: f.Holder}
+// placed returns what follows from where an object ends up. The change has no action if its arguments decide.
+func (p *Plan) placed(f *Placement) Change {
+	change := Change{Address: f.At, Instance: f.Holder, Placement: f}
 	if p.Prior.movedTo == nil && !f.At.Equal(f.Address) {
 		change.From = f.Address
 	}
 	change.Action, change.Certain = f.Action()
 	change.Certain = change.Certain && p.isCertain(f.At, f.Guard())
-	switch {
-	case change.Action != "":
-	case len(f.Holder.Address()) != len(f.At):
+	if change.Action == "" && len(f.Holder.Address()) != len(f.At) {
 		// The object is inside a module that cannot be seen, now or in the prior.
 		change.Action, change.Certain = Update, false
-	default:
+	}
+	return change
+}
+
+// differenceOf returns a change without an action for an object that stays as it is.
+func (p *Plan) differenceOf(f *Placement) Change {
+	change := p.placed(f)
+	if change.Action == "" {
 		change.Causes = slices.DeleteFunc(f.Differences(f.Holder), func(c Cause) bool { return !isPlanned(f.Holder, c) })
 		if len(change.Causes) > 0 {
 			change.Action, change.Certain = Update, false
 		} else if change.From != nil {
 			change.Action = Move
 		}
+	}
+	return change
+}
+
+// ChangeOf returns what the plan does to one object. It has no action if that stays as it is.
+func (p *Plan) ChangeOf(f *Placement) Change { return p.planning().changeOf(f) }
+
+func (pl *planner) changeOf(f *Placement) Change {
+	change := pl.placed(f)
+	if f.Holder != nil && change.From == nil && pl.reach(graph.Of(f.Holder)) == 0 {
+		return Change{}
+	}
+	if change.Action == Destroy || change.Action == Forget {
+		change.Causes = pl.lossCauses(f)
+	}
+	if change.Action != "" {
+		return change
+	}
+	o := &outcome{action: Update}
+	if instance := pl.planned.Instance(f.Holder.Address()); instance != nil && pl.Held()[f.At.String()].Address.Equal(f.Address) && f.At.Equal(f.Holder.Address()) {
+		o = pl.of(instance)
+	} else if pl.differenceOf(f).Action != Update {
+		// Its instance stands for several objects.
+		o = &outcome{}
+	}
+	if change.Causes = o.causes; o.action != "" {
+		change.Action, change.Certain = o.action, change.Certain && o.certain
+	} else if change.From != nil {
+		change.Action = Move
 	}
 	return change
 }
@@ -122,7 +211,7 @@ func isPlanned(instance *eval.Instance, c Cause) bool {
 
 // isCertain reports whether there provably is a resource instance at an address, and the prior was read whole.
 func (p *Plan) isCertain(at address.Address, guard *term.Term) bool {
-	return at.Known() && !at.IsModule() && guard.Equal(term.True) && (p.Prior.Config == nil || !p.Prior.Config.Broken())
+	return at.Known() && !at.IsModule() && guard.Equal(term.True) && !p.Prior.inDoubt()
 }
 
 // creations returns the changes of the instances that have no object, or may have none.
@@ -157,21 +246,4 @@ func (p *Plan) creations() []Change {
 		changes = append(changes, change)
 	}
 	return changes
-}
-
-// doubtMoves takes the certainty from each move of an object that may be updated as well: it has a value
-// that differs on each plan, reads a resource while some resource may be replaced, or takes a block as a whole.
-// Such a value is compared by its address, whatever has become of its attributes or outputs.
-func doubtMoves(changes []Change) {
-	unsettled := term.Impure
-	if slices.ContainsFunc(changes, func(c Change) bool { return c.Action != Move && c.Action != Forget }) {
-		unsettled |= term.FromResource
-	}
-	for i, c := range changes {
-		if c.Action == Move && c.Certain {
-			triggered := unsettled != term.Impure && c.Instance.Decl.Block.Block("lifecycle").Attr("replace_triggered_by") != nil
-			arguments := term.NewObject(c.Instance.Arguments())
-			changes[i].Certain = !triggered && !arguments.Has(unsettled) && !arguments.Contains(func(part *term.Term) bool { return part.Kind == term.Ref })
-		}
-	}
 }

@@ -1,59 +1,234 @@
 package plan
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
-// Ignores reports whether the ignore_changes of a block covers an argument. It is Maybe if it covers only a part of it.
-func Ignores(decl *config.Decl, path string) address.Answer {
+// ignoredPaths returns what the ignore_changes of a block lists, or that it covers all.
+func ignoredPaths(decl *config.Decl) (paths []hcl.Traversal, all bool) {
 	attr := decl.Block.Block("lifecycle").Attr("ignore_changes")
 	if attr == nil {
-		return address.No
+		return nil, false
 	}
 	list, isList := attr.Expr.(*hclsyntax.TupleConsExpr)
 	if !isList {
+		return nil, true
+	}
+	for _, expr := range list.Exprs {
+		path, _ := hcl.AbsTraversalForExpr(expr)
+		if text, quoted := (&config.Attr{Expr: expr}).ConstantString(); text == "*" {
+			return nil, true
+		} else if quoted {
+			path, _ = hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+		}
+		if len(path) > 0 {
+			paths = append(paths, path)
+		}
+	}
+	return paths, false
+}
+
+// Ignores reports whether the ignore_changes of a block covers an argument. It is Maybe if it covers only a part of it.
+func Ignores(decl *config.Decl, path string) address.Answer {
+	paths, all := ignoredPaths(decl)
+	name, answer := Cause{Argument: path}.Name(), address.No
+	for _, ignored := range paths {
+		if ignored.RootName() == name {
+			all, answer = all || len(ignored) == 1, address.Maybe
+		}
+	}
+	if all {
 		return address.Yes
 	}
-	name, answer := Cause{Argument: path}.Name(), address.No
-	for _, expr := range list.Exprs {
-		ignored, _ := (&config.Attr{Expr: expr}).ConstantString()
-		if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
-			ignored = traversal.RootName() + strings.Repeat(".", len(traversal)-1)
+	return answer
+}
+
+// ignore puts back in after what a block ignores of before. It reports whether that is all.
+func ignore(decl *config.Decl, before, after *blockValues) (all bool) {
+	paths, all := ignoredPaths(decl)
+	for _, path := range paths {
+		after.keep(before, path)
+	}
+	return all
+}
+
+// noLongerIgnored returns the arguments that the prior's block ignored. The object may have had other values there all along.
+func noLongerIgnored(e *effects, old, now *eval.Instance) (causes []Cause) {
+	for _, name := range slices.Sorted(slices.Values(e.resource.names())) {
+		if Ignores(old.Decl, name) == address.No || Ignores(now.Decl, name) != address.No || !e.resource.has(name) {
+			continue
 		}
-		if ignored == "*" || ignored == name {
-			return address.Yes
+		cause, _ := e.ofArgument(place{name, name}, term.NewSymbol("what was ignored"), e.resource.whole(name))
+		cause.Before, cause.Verdict = nil, Undecided
+		cause.start = func() Start {
+			return Start{What: "it is no longer ignored", Place: lifecyclePlace(now.Decl, "ignore_changes")}
 		}
-		if (Cause{Argument: ignored}).Name() == name {
-			answer = address.Maybe
+		causes = append(causes, cause)
+	}
+	return causes
+}
+
+func lifecyclePlace(decl *config.Decl, name string) source.Range {
+	if attr := decl.Block.Block("lifecycle").Attr(name); attr != nil {
+		return attr.Range
+	}
+	return decl.Header
+}
+
+const triggerArgument = "replace_triggered_by"
+
+// triggers returns a cause for each entry of replace_triggered_by that fires. Old is nil for an object of a state.
+func (pl *planner) triggers(instance, old *eval.Instance) (causes []Cause) {
+	attr := instance.Decl.Block.Block("lifecycle").Attr(triggerArgument)
+	if attr == nil {
+		return nil
+	}
+	entries, _ := hcl.ExprList(attr.Expr)
+	for _, entry := range entries {
+		expr := entry.(hclsyntax.Expression)
+		refs := references.Of(instance.Scope.Module).Within(attr, expr)
+		at := slices.IndexFunc(refs, func(ref references.Reference) bool {
+			return ref.Symbol.Kind == references.Block && ref.Symbol.Mode == address.Managed
+		})
+		if at < 0 {
+			continue
+		}
+		for _, target := range instancesOf(&instance.Body, instance.Scope, refs[at]) {
+			o := pl.of(target)
+			if o.action != Update && o.action != Replace {
+				continue
+			}
+			verdict := Different
+			if refs[at].Attribute() != "" {
+				verdict = triggerVerdict(instance, old, expr, o, refs[at].Attribute())
+			}
+			if verdict == Different && !slices.ContainsFunc(o.causes, func(c Cause) bool { return c.Certain }) {
+				verdict = Undecided
+			}
+			if verdict != Same {
+				causes = append(causes, Cause{
+					Argument: triggerArgument, Verdict: verdict, Effect: catalog.Replaces, start: func() Start { return pl.startOfChange(target, "") },
+					Recurring: !slices.ContainsFunc(o.causes, func(c Cause) bool { return !c.Recurring }),
+				})
+			}
 		}
 	}
-	return answer
+	return causes
+}
+
+// triggerVerdict says whether the attribute that an entry names differs, given that its resource changes.
+func triggerVerdict(instance, old *eval.Instance, entry hclsyntax.Expression, target *outcome, attribute string) Verdict {
+	now := instance.Eval(entry)
+	switch pending := now.Pending(); {
+	case pending == term.Pending:
+		return Different
+	case pending != 0:
+		return Undecided
+	case !slices.ContainsFunc(target.causes, func(c Cause) bool { return c.Name() == attribute }):
+		return Same
+	case old != nil:
+		return compareValues(old.Eval(entry).Unmarked(term.Sensitive), now.Unmarked(term.Sensitive))
+	case now.Equal(target.values.argument(attribute)):
+		return Different
+	}
+	return Undecided
+}
+
+// instancesOf returns the instances that a reference in a body names: one if its key is known, else all of its block.
+func instancesOf(body *eval.Body, scope *eval.Scope, ref references.Reference) []*eval.Instance {
+	decl := scope.Module.Decl(ref.Symbol.Step)
+	if decl == nil {
+		return nil
+	}
+	group := scope.Group(decl)
+	if _, isSplat := ref.Key().(*hclsyntax.SplatExpr); ref.Key() == nil || isSplat || decl.Repeat() == address.NoKey {
+		return group.Instances
+	}
+	key := body.Eval(ref.Key())
+	name, known := key.AsString()
+	instance := group.Instance(address.Named(name))
+	if index, isIndex := key.AsInt(); isIndex && decl.Repeat() == address.IntKey {
+		instance = group.Instance(address.Index(index))
+	}
+	if known && instance != nil {
+		return []*eval.Instance{instance}
+	}
+	return group.Instances
+}
+
+// PreventsDestroy reports whether a block has prevent_destroy. One that is no constant may be on.
+func PreventsDestroy(decl *config.Decl) bool {
+	attr := decl.Block.Block("lifecycle").Attr("prevent_destroy")
+	return attr != nil && !attr.Is(false)
+}
+
+// DeclAt returns the block that an address names, whatever its keys, or nil.
+func (p *Plan) DeclAt(at address.Address) *config.Decl {
+	if node := p.Top.Find(at.Parent()); node != nil {
+		return node.Module.Decl(at.Last())
+	}
+	return nil
 }
 
 // Protected returns an object that the plan is to destroy although its block has prevent_destroy, or nil. Such a plan fails.
 func (p *Plan) Protected() *Placement {
 	for _, f := range p.Placements() {
-		if !f.Orphaned {
-			continue
+		if decl := p.DeclAt(f.At); f.Orphaned && decl != nil && PreventsDestroy(decl) {
+			return f
 		}
-		node := p.Top.Find(f.At[:len(f.At)-1])
-		if node == nil {
-			continue
-		}
-		if decl := node.Module.Decl(f.At.Last()); decl != nil {
-			if attr := decl.Block.Block("lifecycle").Attr("prevent_destroy"); attr != nil {
-				if value, constant := attr.Constant(); !constant || !value.RawEquals(cty.False) {
-					return f
+	}
+	return nil
+}
+
+// CreatesFirst returns the address of the block whose create_before_destroy makes a replacement of a block create
+// the new object first: that block itself, or one that depends on it. It is nil if there is none.
+func (p *Plan) CreatesFirst(block graph.Vertex) address.Address {
+	return eval.Derive(p.Deployment, createsFirstIn)[block]
+}
+
+type createsFirst map[graph.Vertex]address.Address
+
+func createsFirstIn(d *eval.Deployment) createsFirst {
+	found := createsFirst{}
+	for node := range d.Top.All() {
+		for _, decl := range node.Module.Decls {
+			if !decl.Block.Block("lifecycle").Attr("create_before_destroy").Is(true) {
+				continue
+			}
+			own, at := graph.Vertex{Node: node, Block: decl.Block}, node.Path.Join(decl.Step)
+			for v := range orderOf(d).Before(own) {
+				if found[v] == nil || v == own {
+					found[v] = at
 				}
 			}
 		}
+	}
+	return found
+}
+
+// KeptClaim returns the claim of the object that replaces another, if that is provably the same. Otherwise it is nil.
+func (p *Plan) KeptClaim(f *Placement) *identity.Claim {
+	pl := p.planning()
+	instance := pl.planned.Instance(f.At)
+	if instance == nil {
+		return nil
+	}
+	old := Object{Address: f.Address, Stored: f.Stored, Instance: pl.of(instance).old}
+	if claim, _ := identity.Of(instance); claim != nil && (old.Stored != nil || old.Instance != nil) && !claim.Object.Has(term.AnyPending) && old.Compare(claim) == Same {
+		return claim
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -68,4 +71,31 @@ func (o Object) ancestor(levels int) *eval.Instance {
 		instance = instance.Scope.Call
 	}
 	return instance
+}
+
+// ProviderRef names a provider configuration: aws.east in a module, whose path has no keys.
+type ProviderRef struct {
+	Module address.Address
+	Ref    string
+}
+
+var storedProvider = regexp.MustCompile(`^(?:(.+)\.)?provider\["(?:[^"]*/)?([^"/]+)"\](\.[\w-]+)?`)
+
+// Providers returns the written configuration that made the object, or those that were passed to a module that is not installed.
+func (o Object) Providers() (refs []ProviderRef) {
+	if o.Stored != nil {
+		// A state names the provider by its source, which a module may call otherwise.
+		parts := storedProvider.FindStringSubmatch(o.Stored.Provider)
+		if parts == nil || !strings.HasPrefix(o.Address.Last().Type+"_", parts[2]+"_") {
+			return nil
+		}
+		module, _ := address.Parse(parts[1])
+		return []ProviderRef{{module.Static(), parts[2] + parts[3]}}
+	}
+	for _, provider := range o.Instance.Providers() {
+		if provider.Block != nil {
+			refs = append(refs, ProviderRef{provider.Scope.Node.Path, provider.Ref})
+		}
+	}
+	return refs
 }

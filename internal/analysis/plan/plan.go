@@ -19,6 +19,7 @@ type Plan struct {
 	old                 *eval.Deployment
 	placements, matched []*Placement
 	held                map[string]*Placement
+	planner             *planner
 }
 
 // Of returns what applying d would do to the objects in prior. The prior's files are evaluated with the options of d.
@@ -83,6 +84,14 @@ func (p *Plan) Orphans() []*Placement {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(p.Matched()), func(placement *Placement) bool { return !placement.Orphaned })
+}
+
+// Unmanaged returns the orphans, and the objects that are forgotten.
+func (p *Plan) Unmanaged() []*Placement {
+	if p.SameFiles() || p.keepsEveryAddress() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(p.Matched()), func(placement *Placement) bool { return !placement.Orphaned && !placement.Forgotten })
 }
 
 func isOrphaned(placement *Placement) bool { return placement.Orphaned }

@@ -88,3 +88,14 @@ func (b *Prior) outline() []Object {
 	}
 	return known.([]Object)
 }
+
+// Empty returns the prior of a deployment that has never been applied. With doubts, it may have been.
+func Empty(doubts ...gap.Gap) *Prior { return &Prior{Kind: State, State: &state.State{}, Gaps: doubts} }
+
+// inDoubt reports whether the prior may lack objects that are there.
+func (b *Prior) inDoubt() bool {
+	if b.Config == nil {
+		return b.Label == "" && len(b.Gaps) > 0
+	}
+	return b.Config.Broken()
+}

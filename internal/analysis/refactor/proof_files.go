@@ -22,7 +22,7 @@ type unannouncedChange struct {
 
 // unannounced returns what the plan from the files before the edit holds beyond the announced changes.
 func (c *comparison) unannounced(ctx context.Context) ([]unannouncedChange, error) {
-	changes, err := c.plan.Changes(ctx)
+	changes, err := c.plan.Differences(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@
 package graph
 
 import (
+	"maps"
+
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -148,4 +150,31 @@ func (o *Order) Upstream(nearest bool, start ...Vertex) map[Vertex]bool {
 		}
 	}
 	return seen
+}
+
+// Awaited returns the resources whose pending changes hold a data source back until the apply: those that it refers to,
+// and all that lie behind its own depends_on and those of its modules. With a condition, it is all that the block depends on.
+func (o *Order) Awaited(data Vertex) map[Vertex]bool {
+	return o.Once(data, "awaited", func() map[Vertex]bool {
+		lifecycle := data.Block.Block("lifecycle")
+		checked := lifecycle.Block("precondition") != nil || lifecycle.Block("postcondition") != nil
+		found := map[Vertex]bool{}
+		add := func(from Vertex) {
+			for _, ref := range from.references() {
+				switch to := awaited(from.Node, ref); {
+				case to.Node == nil:
+				case !checked && to.Block != nil && (to.Block.Type == "resource" || to.Block.Type == "data"):
+					found[to] = true
+				case checked || ref.IsDependsOn():
+					maps.Copy(found, o.Upstream(false, to))
+				}
+			}
+		}
+		add(data)
+		for node := data.Node; node.Call != nil; node = node.Parent {
+			add(Vertex{Node: node.Parent, Attr: node.Call.Attr("depends_on")})
+		}
+		maps.DeleteFunc(found, func(v Vertex, _ bool) bool { return v.Block == nil || v.Block.Type != "resource" })
+		return found
+	})
 }

@@ -27,6 +27,9 @@ const (
 	Fallible
 	// OverLimit is on an error that is ours, not Terraform's.
 	OverLimit
+	// Pending values are known only after the next apply, and MayBePending ones may be. Only a plan sets these.
+	Pending
+	MayBePending
 )
 
 // The questions that several marks answer together.

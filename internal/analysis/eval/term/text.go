@@ -1,6 +1,9 @@
 package term
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Concat returns the string that joins parts.
 func Concat(parts ...*Term) *Term {
@@ -94,6 +97,17 @@ func Differ(a, b *Term) bool {
 	if a.Kind != Template && b.Kind != Template {
 		return false
 	}
+	if a.Kind == Template && b.Kind == Template {
+		if x, y := withoutSharedEnds(a.Args, b.Args); len(x) < len(a.Args) {
+			if Differ(Concat(x...), Concat(y...)) {
+				return true
+			}
+		}
+		// With the same unknown parts, only known text of the same length can make the two equal.
+		if x, y := a.unknownPieces(), b.unknownPieces(); slices.EqualFunc(x, y, (*Term).Equal) && a.knownLength() != b.knownLength() {
+			return true
+		}
+	}
 	if (a.IsString() && len(b.Prefix()) > len(a.Prefix())) || (b.IsString() && len(a.Prefix()) > len(b.Prefix())) {
 		return true
 	}
@@ -102,6 +116,27 @@ func Differ(a, b *Term) bool {
 	return !startsAgree || !endsAgree
 }
 
+// withoutSharedEnds drops the pieces that two templates both start or end with.
+func withoutSharedEnds(a, b []*Term) (restOfA, restOfB []*Term) {
+	for len(a) > 0 && len(b) > 0 && a[0].Equal(b[0]) {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1].Equal(b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
+
 func (t *Term) neverNull() bool {
 	return t.IsSequence() || t.IsMapping() || t.Kind == Ref || t.Kind == Template
+}
+
+func (t *Term) unknownPieces() []*Term { return slices.DeleteFunc(slices.Clone(t.Args), (*Term).Known) }
+
+func (t *Term) knownLength() (length int) {
+	for _, piece := range t.Args {
+		text, _ := piece.AsString()
+		length += len(text)
+	}
+	return length
 }

@@ -38,6 +38,9 @@ func (r *Root) Gaps() []gap.Gap {
 	return gap.Sorted(gaps)
 }
 
+// Gaps returns what could not be read of the deployment's modules and inputs, and so far of its root's priors.
+func (d *Deployment) Gaps() []gap.Gap { return append(d.Deployment.Gaps(), d.Owner.priorGaps...) }
+
 // findPriors returns the deployment's state, else the revisions that have its root, else its files as they stand.
 func (d *Deployment) findPriors() (priors []*plan.Prior) {
 	r, finder := d.Owner, d.Owner.Project.Baselines

@@ -1,6 +1,11 @@
 package project
 
-import "github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+import (
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+)
 
 // Plans returns the deployment's next plan from each of its priors.
 func (d *Deployment) Plans() []*plan.Plan {
@@ -21,4 +26,24 @@ func (d *Deployment) Stored() map[string]*plan.Placement {
 		return p.Held()
 	}
 	return nil
+}
+
+// NextPlan returns the plan from the likeliest prior: the state, else where the branch began, else HEAD.
+// A root that is not there has nothing applied.
+func (d *Deployment) NextPlan() *plan.Plan {
+	next := d.Plans()[len(d.Plans())-1]
+	if next.Prior.Kind == plan.State || d.Owner.Project.Baselines == nil {
+		return next
+	}
+	revisions, _ := d.Owner.Project.Baselines.Revisions()
+	switch {
+	case len(revisions) > 0 && next.Prior.Label == revisions[len(revisions)-1].Label:
+		return next
+	case slices.ContainsFunc(d.Owner.priorGaps, func(g gap.Gap) bool { return g.Kind == gap.UnreadableRevision }):
+		return next
+	case len(revisions) > 0 || (d.Spec.Unit == "" && d.StatePath(d.Spec.Workspace) != ""):
+		return plan.Of(d.Deployment, plan.Empty(next.Prior.Gaps...))
+	}
+	return plan.Of(d.Deployment, plan.Empty(append(next.Prior.Gaps, gap.New(gap.UnknownRevision, d.Dir,
+		"%s has no state here and no commit, so what exists already is not known. Pass --state.", d.Label()))...))
 }

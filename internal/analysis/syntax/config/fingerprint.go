@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -64,4 +65,25 @@ func writeTraversal(out *strings.Builder, traversal hcl.Traversal) {
 			out.WriteString("[" + Fingerprint(&hclsyntax.LiteralValueExpr{Val: s.Key}) + "]")
 		}
 	}
+}
+
+// SameAttr reports whether two arguments differ at most in layout and comments. Either may be nil.
+func SameAttr(a, b *Attr) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Range.Text() == b.Range.Text() || Fingerprint(a.Expr) == Fingerprint(b.Expr)
+}
+
+// SameBlock reports whether two blocks differ at most in layout, comments and the order of their arguments. Either may be nil.
+func SameBlock(a, b *Block) bool {
+	switch {
+	case a == nil || b == nil:
+		return a == b
+	case !a.JSON && len(a.Overrides)+len(b.Overrides) == 0 && a.Range.Text() == b.Range.Text():
+		return true
+	}
+	return a.Type == b.Type && slices.Equal(a.Labels, b.Labels) && len(a.Attrs) == len(b.Attrs) &&
+		!slices.ContainsFunc(a.Attrs, func(attr *Attr) bool { return !SameAttr(attr, b.Attr(attr.Name)) }) &&
+		slices.EqualFunc(a.Blocks, b.Blocks, SameBlock)
 }

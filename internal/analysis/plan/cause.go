@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// Cause is one argument that differs, or may, between a prior and the files.
+type Cause struct {
+	// Argument is a path such as ingress[0].port.
+	Argument string
+	// Before and After are null where the argument is not set. Before is nil if a state does not tell.
+	Before, After *term.Term
+	// Verdict is Different or Undecided.
+	Verdict Verdict
+
+	// The rest is set only in the changes of a plan.
+
+	// Effect is what the provider does if the values differ.
+	Effect catalog.Effect
+	// Certain is set if they do, and the provider is the one that the catalogue describes.
+	Certain bool
+	// Recurring is set for a value that differs on each plan, whatever is edited.
+	Recurring bool
+	// start finds the line that started it.
+	start func() Start
+}
+
+// Name returns the top-level argument or nested block.
+func (c Cause) Name() string { return c.Argument[:strings.IndexAny(c.Argument+".", ".[")] }
+
+// MayReplace reports whether the cause forces a replacement, or may.
+func (c Cause) MayReplace() bool { return c.Effect >= catalog.MayReplace }
+
+// Forces reports whether an edit provably changes the argument, and the catalogue says that such a change replaces.
+// The cause may still not be certain, if the root uses another version of the provider.
+func (c Cause) Forces() bool {
+	return c.Verdict == Different && c.Effect == catalog.Replaces && !c.Recurring
+}
+
+// maxParts bounds the entries of one argument that are shown.
+const maxParts = 8
+
+// Parts splits the difference of two maps, lists or JSON documents into that of their entries, where a few differ.
+func (c Cause) Parts() []Cause {
+	if c.Before == nil || c.After == nil || c.Before.Shape().With(c.After.Shape()).Marks&(term.Hidden|term.Pending) != 0 {
+		return []Cause{c}
+	}
+	before, after := c.Before, c.After
+	// Only a mark on the whole of a text tells that it holds a secret.
+	if x, y := document(before), document(after); x != nil && y != nil {
+		before, after = x, y
+	}
+	var parts []Cause
+	add := func(key string, old, now *term.Term) {
+		part := c
+		part.Argument, part.Before, part.After = c.Argument+key, cmp.Or(old, term.Null), cmp.Or(now, term.Null)
+		if !part.Before.Equal(part.After) || part.After.Has(term.AnyPending) {
+			parts = append(parts, part.Parts()...)
+		}
+	}
+	switch {
+	case before.IsMapping() && after.IsMapping():
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Keys, after.Keys)))) {
+			add("["+address.Quote(key)+"]", before.Lookup(key), after.Lookup(key))
+		}
+	case before.IsSequence() && after.IsSequence() && len(before.Args) == len(after.Args) && slices.ContainsFunc(after.Args, (*term.Term).IsMapping):
+		for i := range after.Args {
+			add(address.Index(i).String(), before.Part(i), after.Part(i))
+		}
+	}
+	if len(parts) == 0 || len(parts) > maxParts {
+		return []Cause{c}
+	}
+	return parts
+}
+
+// Shown returns the two values as a plan prints them. One that nothing tells is empty.
+func (c Cause) Shown() (before, after string) {
+	if c.Before != nil {
+		before = c.Before.String()
+	}
+	switch {
+	case c.After == nil:
+	case c.After.Pending() == term.Pending && !c.After.IsSequence() && !c.After.IsMapping():
+		after = "(known after apply)"
+	case c.After.Has(term.AnyPending) && c.Before != nil && c.Before.Equal(c.After):
+		after = "(perhaps known after apply)"
+	default:
+		after = c.After.String()
+	}
+	return before, after
+}

@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// attribute returns what a reference sees during the plan. This is how a change spreads.
+func (pl *planner) attribute(a eval.Attribute) *term.Term {
+	switch a.Instance.Decl.Step.Mode {
+	case address.Managed:
+		return pl.resourceAttribute(a, pl.of(a.Instance))
+	case address.Module:
+		if pl.of(a.Instance).action != "" {
+			return unknown(a, catalog.Sometimes)
+		}
+	case address.Data:
+		if !a.Written {
+			return unknown(a, pl.deferralOf(a.Instance).frequency)
+		}
+	default:
+	}
+	return a.Value
+}
+
+// unknown returns an attribute that is always, sometimes or never unknown until the apply.
+func unknown(a eval.Attribute, frequency catalog.Frequency) *term.Term {
+	switch frequency {
+	case catalog.Always:
+		label := strings.TrimSuffix(a.Instance.Address().String()+"."+a.Path, ".")
+		origin := a.Value.Origin()
+		origin.Marks = origin.Marks&^term.Fallible | term.Pending
+		return term.Labelled(label, term.String("after apply"), a.Instance.Ref(), term.String(a.Path)).From(origin).OwnedBy(a.Instance)
+	case catalog.Sometimes:
+		return a.Value.Marked(term.MayBePending)
+	}
+	return a.Value
+}
+
+func (pl *planner) resourceAttribute(a eval.Attribute, o *outcome) *term.Term {
+	schema, _ := schemaOf(a.Instance)
+	facts, name := schema.Attribute(a.Path), Cause{Argument: a.Path}.Name()
+	changed := a.Path == "" || slices.ContainsFunc(o.causes, func(c Cause) bool { return c.Name() == name })
+	if o.action != Create && (o.action != Replace || !o.certain) && !changed {
+		a.Value = pl.kept(a, o, name)
+	}
+	if a.Written || o.action == "" || o.action == Import {
+		return a.Value
+	}
+	frequency := catalog.Sometimes
+	switch isNew := o.action != Update; {
+	case a.Path == "" || (facts == nil && a.Path == "id" && isNew):
+		frequency = catalog.Always
+	case facts == nil:
+	case facts.Nesting != catalog.NotBlock && !isNew && !changed:
+		frequency = facts.UnknownOnUpdate
+	case facts.Nesting != catalog.NotBlock:
+	case !facts.Computed || facts.Default != cty.NilVal:
+		if changed || o.action == Create {
+			return defaultOf(facts)
+		}
+		return a.Value
+	case isNew:
+		frequency = facts.UnknownOnCreate
+	case changed:
+	default:
+		frequency = facts.UnknownOnUpdate
+	}
+	if !o.certain {
+		frequency = min(frequency, catalog.Sometimes)
+	}
+	return unknown(a, frequency)
+}
+
+func defaultOf(facts *catalog.Attribute) *term.Term {
+	if facts.Default == cty.NilVal {
+		return term.Null
+	}
+	return term.FromValue(facts.Default)
+}
+
+// kept returns an attribute that the plan leaves as it is, whatever is written for it now.
+func (pl *planner) kept(a eval.Attribute, o *outcome, name string) *term.Term {
+	ignored := Ignores(a.Instance.Decl, a.Path)
+	switch {
+	case o.values == nil:
+	case ignored == address.Maybe && a.Written && a.Path == name:
+		return o.values.argument(name)
+	case o.old != nil:
+		if a.Path == name && (ignored == address.Yes || a.Written != !o.old.Arg(name).IsNull()) {
+			return o.old.Attr(name)
+		}
+	case ignored == address.Yes || !a.Written:
+		if stored, told := o.placement.Stored.Attr(a.Path); told {
+			return term.FromValue(stored).Concealed().Marked(term.Computed | term.FromResource)
+		}
+	}
+	return a.Value
+}

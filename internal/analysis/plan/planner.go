@@ -1,0 +1,218 @@
+package plan
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
+)
+
+// planner works out the change of each instance when it is first asked for. As in Terraform, an instance's arguments
+// see the changes of what they refer to. Those are asked for on the way, so one pass reaches the fixed point.
+type planner struct {
+	*Plan
+	// planned is the files as the plan evaluates them. Applied is the prior's files, and nil for a state.
+	planned, applied *eval.Deployment
+	order            *graph.Order
+	// edits is nil for a state, in which anything may differ.
+	edits *graph.Edits
+
+	outcomes  map[*eval.Instance]*outcome
+	deferrals map[*eval.Instance]deferral
+	// creations are by address, and lost has the objects that may be destroyed by their block's. Both are filled on first use.
+	creations map[string]Change
+	lost      map[string][]*Placement
+	starts    map[tracedValue]*Start
+}
+
+// outcome is what the plan does to an instance, given that it exists.
+type outcome struct {
+	action  Action
+	certain bool
+	causes  []Cause
+	// placement is that of its object, and nil if it has none. Old is nil too for an object of a state.
+	placement *Placement
+	old       *eval.Instance
+	// values are the arguments once ignore_changes has been applied. They are nil if nothing was compared.
+	values *blockValues
+}
+
+func (p *Plan) planning() *planner {
+	if p.planner == nil {
+		pl := &planner{
+			Plan: p, order: orderOf(p.Deployment),
+			outcomes: map[*eval.Instance]*outcome{}, deferrals: map[*eval.Instance]deferral{}, starts: map[tracedValue]*Start{},
+		}
+		options := p.renaming(p.Moves.Follow)
+		options.AnonymousData = true
+		pl.applied = p.Prior.Evaluate(options)
+		options.Rename, options.Planned = p.Options().Rename, pl.attribute
+		if pl.planned = p.Fresh(options); pl.applied != nil {
+			pl.edits = graph.EditsBetween(pl.order, pl.applied, pl.planned)
+		}
+		p.planner = pl
+	}
+	return p.planner
+}
+
+func orderOf(d *eval.Deployment) *graph.Order {
+	return eval.Derive(d, func(*eval.Deployment) *graph.Order { return graph.NewOrder() })
+}
+
+// reach says why an instance may differ from the prior's.
+func (pl *planner) reach(v graph.Vertex) graph.Reach {
+	if pl.edits == nil {
+		return graph.Edited
+	}
+	return pl.edits.Reach(v)
+}
+
+// of returns the outcome of an instance of the planned deployment: a resource, or a call of a module that is not installed.
+func (pl *planner) of(instance *eval.Instance) *outcome {
+	if pl.outcomes[instance] == nil {
+		pl.outcomes[instance] = &outcome{} // ends a cycle
+		if pl.reach(graph.Of(instance)) != 0 {
+			pl.outcomes[instance] = pl.plan(instance)
+		}
+	}
+	return pl.outcomes[instance]
+}
+
+func (pl *planner) plan(instance *eval.Instance) *outcome {
+	// A reference may pick one of the instances whose keys are not known. It fares as they all do.
+	if all := instance.Group.Instance(instance.Key); all != instance {
+		return pl.of(all)
+	}
+	f := pl.Held()[instance.Address().String()]
+	if f == nil || f.Holder == nil {
+		creation := pl.creationAt(instance.Address())
+		return &outcome{action: creation.Action, certain: creation.Certain || (creation.Action == Create && !pl.mayHaveObject(instance.Address()))}
+	}
+	o := &outcome{placement: f, values: valuesOf(instance)}
+	if pl.applied != nil {
+		if o.old = pl.applied.Instance(f.Address); o.old == nil {
+			return &outcome{placement: f, action: Update}
+		}
+	}
+	schema, exact := schemaOf(instance)
+	o.causes = append(pl.compare(instance, o, schema), pl.triggers(instance, o.old)...)
+	for i, cause := range o.causes {
+		o.causes[i].Certain = cause.Verdict == Different && cause.Effect != catalog.NotKnown && cause.Effect != catalog.MayReplace && (exact || cause.Argument == triggerArgument)
+	}
+	o.action, o.certain = actionOf(o.causes)
+	o.certain = o.certain && (exact || o.action == Replace)
+	return o
+}
+
+func schemaOf(instance *eval.Instance) (schema *catalog.Schema, exact bool) {
+	if instance.Decl.Step.Mode == address.Module {
+		return nil, false
+	}
+	return identity.SchemaOf(instance)
+}
+
+func actionOf(causes []Cause) (action Action, certain bool) {
+	has := func(match func(Cause) bool) bool { return slices.ContainsFunc(causes, match) }
+	switch {
+	case len(causes) == 0:
+		return "", true
+	case has(Cause.MayReplace):
+		return Replace, has(func(c Cause) bool { return c.Certain && c.Effect == catalog.Replaces })
+	}
+	return Update, has(func(c Cause) bool { return c.Certain }) && !has(func(c Cause) bool { return c.Effect == catalog.NotKnown })
+}
+
+// compare returns the causes among an instance's arguments.
+func (pl *planner) compare(instance *eval.Instance, o *outcome, schema *catalog.Schema) []Cause {
+	var before *blockValues
+	if o.old != nil {
+		before = valuesOf(o.old)
+	} else {
+		before = storedValues(o.placement.Object, schema, o.values)
+	}
+	ignoresAll := ignore(instance.Decl, before, o.values)
+	e := &effects{schema: schema, resource: o.values, stored: o.old == nil, startOf: pl.startInBlock}
+	if ignoresAll {
+		return nil
+	}
+	causes := pl.inherited(e, instance, o, before)
+	causes = append(e.ofBlock(place{}, before, o.values), causes...)
+	if o.old == nil {
+		return pl.confirmed(instance, schema, causes)
+	}
+	return append(causes, noLongerIgnored(e, o.old, instance)...)
+}
+
+// confirmed weighs the differences from a state. Providers store many values in a form of their own, and the files
+// leave some values open. Such a difference counts only if the last commit, where there is one, shows it too.
+func (pl *planner) confirmed(instance *eval.Instance, schema *catalog.Schema, causes []Cause) []Cause {
+	var committed *outcome
+	if pl.Prior.Committed != nil && len(causes) > 0 {
+		if olds := pl.Prior.Committed(); len(olds) > 0 {
+			since := eval.Derive(pl.Deployment, func(*eval.Deployment) sinceCommit { return sinceCommit{Of(pl.Deployment, olds[0].Prior(pl.Spec))} }).planning()
+			if same := since.planned.Instance(instance.Address()); same != nil && since.of(same).action != Create {
+				committed = since.of(same)
+			}
+		}
+	}
+	var kept []Cause
+	for _, cause := range causes {
+		facts, at := schema.Attribute(schemaPath(cause.Argument)), -1
+		if committed != nil {
+			at = slices.IndexFunc(committed.causes, func(c Cause) bool { return c.Name() == cause.Name() })
+		}
+		plain := facts != nil && !facts.Normalised && facts.Nesting == catalog.NotBlock && !cause.After.IsNull() && cause.Verdict == Different
+		switch {
+		case at >= 0:
+			cause.start = committed.causes[at].start
+		case plain || cause.After.Has(term.AnyPending):
+		case committed != nil:
+			continue
+		default:
+			cause.Verdict = Undecided
+		}
+		cause.Before = nil
+		kept = append(kept, cause)
+	}
+	return kept
+}
+
+// sinceCommit is the plan from the last commit, for a deployment whose prior is a state.
+type sinceCommit struct{ *Plan }
+
+var blockIndex = regexp.MustCompile(`\[\d+\]`)
+
+func schemaPath(argument string) string { return blockIndex.ReplaceAllString(argument, "") }
+
+func (pl *planner) creationAt(at address.Address) Change {
+	if pl.creations == nil {
+		pl.creations = map[string]Change{}
+		for _, change := range pl.Plan.creations() {
+			pl.creations[change.Address.String()] = change
+		}
+	}
+	if change, created := pl.creations[at.String()]; created {
+		return change
+	}
+	// Its object is one of those whose keys the prior does not know.
+	return Change{Action: Update}
+}
+
+// mayHaveObject reports whether some object of the prior may end up at an address, although none provably does.
+func (pl *planner) mayHaveObject(at address.Address) bool {
+	return pl.Prior.inDoubt() || slices.ContainsFunc(pl.Placements(), func(f *Placement) bool { return f.Unsure || at.MayBeWithin(f.At) })
+}
+
+// Gaps returns what could not be read of the prior, and the inputs that its changes have lacked so far.
+func (p *Plan) Gaps() []gap.Gap {
+	if p.planner == nil {
+		return p.Prior.Gaps
+	}
+	return slices.Concat(p.Prior.Gaps, p.planner.planned.InputGaps())
+}

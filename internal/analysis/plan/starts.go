@@ -1,0 +1,270 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
+)
+
+// Start is the line that started a change.
+type Start struct {
+	// What says what happened there: "var.prefix changed". It is empty if the argument itself was edited.
+	What string
+	// Via is the nearest change that lies between: "random_id.suffix is replaced". It may be empty.
+	Via string
+	// Place is in the prior's files if the line is gone. It has no file if nothing tells.
+	Place source.Range
+}
+
+// Why puts What and Via into one phrase.
+func (s Start) Why() string {
+	if s.Via == "" || s.What == "" {
+		return s.Via + s.What
+	}
+	return s.Via + ", since " + s.What
+}
+
+// Start finds the line that started the cause.
+func (c Cause) Start() Start {
+	if c.start == nil {
+		return Start{}
+	}
+	return c.start()
+}
+
+// startInBlock finds where an argument or the nested blocks of one name begin to differ.
+func (pl *planner) startInBlock(before, after *blockValues, name string) Start {
+	if after.body == nil {
+		return Start{}
+	}
+	name = cmp.Or(after.holder, name)
+	now, old := argumentIn(after.body, name), argumentIn(before.body, name)
+	if now.attr == nil && old.attr == nil {
+		return pl.startOfNested(before, after, name)
+	}
+	start, found := pl.trace(now, old, nil, "")
+	// The argument may only read the element of a dynamic block.
+	for ; !found && after.parent != nil && before != nil; before, after = before.parent, after.parent {
+		if before.parent != nil {
+			if outer := pl.startOfNested(before.parent, after.parent, after.name); outer.What != "" || outer.Via != "" {
+				return outer
+			}
+		}
+	}
+	return start
+}
+
+// startOfNested finds why there are other nested blocks of one type.
+func (pl *planner) startOfNested(before, after *blockValues, name string) Start {
+	repetition := func(v *blockValues) (e expression, block *config.Block) {
+		for i := 0; v.body != nil && i < len(v.body.Block.Blocks); i++ {
+			if nested := v.body.Block.Blocks[i]; nested.Generates() == name && e.attr == nil {
+				block, e = nested, expressionOf(v.body, nested.Attr("for_each"))
+				if nested.Type != "dynamic" {
+					e = expression{}
+				}
+			}
+		}
+		return e, block
+	}
+	now, block := repetition(after)
+	if old, _ := repetition(before); now.attr != nil {
+		start, _ := pl.trace(now, old, nil, "")
+		return start
+	}
+	return Start{Place: cmp.Or(block, after.body.Block).Header}
+}
+
+func (pl *planner) startInProvider(old, now *eval.Instance, path string) Start {
+	side := func(instance *eval.Instance) expression {
+		if instance == nil {
+			return expression{}
+		}
+		return expressionOf(&instance.Provider().Body, instance.Provider().Source(path))
+	}
+	label := fmt.Sprintf("%s of provider %s", path, now.Provider().Ref)
+	if old != nil && old.Provider().Ref != now.Provider().Ref {
+		return Start{What: "its provider is now " + now.Provider().Ref, Place: placeIn(now.Decl.Block, "provider")}
+	}
+	start, _ := pl.trace(side(now), side(old), nil, label)
+	return start
+}
+
+func placeIn(block *config.Block, argument string) source.Range {
+	if attr := block.Attr(argument); attr != nil {
+		return attr.Range
+	}
+	return block.Header
+}
+
+var pastParticiples = map[Action]string{Create: "created", Update: "updated", Replace: "replaced", Destroy: "destroyed", Import: "imported", Forget: "forgotten", Move: "moved"}
+
+// Happens says what an action does, for a sentence: "is replaced", or "may be replaced".
+func (a Action) Happens(certain bool) string {
+	if certain {
+		return "is " + pastParticiples[a]
+	}
+	return "may be " + pastParticiples[a]
+}
+
+// startOfChange returns the start of an instance's change, as that of what reads it. It prefers the cause in one argument.
+func (pl *planner) startOfChange(instance *eval.Instance, argument string) Start {
+	o, at := pl.of(instance), instance.Address()
+	causes := o.causes
+	if o.action == Create {
+		causes = pl.creationCauses(Change{Address: at, Instance: instance})
+	}
+	if len(causes) == 0 {
+		return Start{Via: fmt.Sprintf("%s %s", at, cmp.Or(o.action, Update).Happens(o.certain)), Place: instance.Decl.Header}
+	}
+	rank := func(c Cause) (rank int) {
+		for _, holds := range []bool{argument != "" && c.Name() == argument, c.MayReplace(), c.Certain, !c.Recurring} {
+			if rank *= 2; holds {
+				rank++
+			}
+		}
+		return rank
+	}
+	cause := slices.MaxFunc(causes, func(a, b Cause) int { return rank(a) - rank(b) })
+	start := cause.Start()
+	if start.What == "" && start.Via == "" && cause.Argument != "" {
+		start.What = fmt.Sprintf("%s.%s changed", at, cause.Argument)
+	}
+	start.Via = fmt.Sprintf("%s %s", at, o.action.Happens(o.certain))
+	return start
+}
+
+// startOfDeferral returns the start of what holds a data source back.
+func (pl *planner) startOfDeferral(data *eval.Instance) Start {
+	var start Start
+	switch found := pl.deferralOf(data); {
+	case found.awaited != nil:
+		start = pl.startOfChange(found.awaited, "")
+	case found.lost != nil:
+		start = pl.lossCauses(found.lost)[0].Start()
+		start.Via = fmt.Sprintf("%s %s", found.lost.At, Destroy.Happens(true))
+	default:
+		start, _ = pl.traceBlock(data, nil)
+	}
+	if start.Via != "" {
+		start.Via = " as " + start.Via
+	}
+	start.Via = fmt.Sprintf("%s is read only during the apply%s", data.Address(), start.Via)
+	return start
+}
+
+// creationCauses says why an instance is new: its block is, or a count or for_each has changed.
+func (pl *planner) creationCauses(change Change) []Cause {
+	if pl.applied == nil {
+		return nil
+	}
+	return pl.existenceCauses(pl.planned, pl.applied, change.Address, "added")
+}
+
+// lossCauses says why an object loses its instance.
+func (pl *planner) lossCauses(f *Placement) []Cause {
+	switch {
+	case f.Removed != nil:
+		return []Cause{{Verdict: Different, Certain: true, start: func() Start { return Start{What: "a removed block names it", Place: f.Removed.Header} }}}
+	case pl.applied == nil || !f.At.Static().Equal(f.Address.Static()):
+		return []Cause{pl.absenceCause(f.At)}
+	}
+	return pl.existenceCauses(pl.applied, pl.planned, f.Address, "deleted")
+}
+
+// absenceCause says why nothing manages an address, where no older files tell what has changed.
+func (pl *planner) absenceCause(at address.Address) Cause {
+	for depth := range at {
+		group := pl.planned.Group(at[:depth+1])
+		if group != nil && group.Instance(at[depth].Key) == nil {
+			start := Start{What: fmt.Sprintf("%s has no such instance", at[:depth+1].WithKey(address.Key{})), Place: group.Decl.Header}
+			if attr := eval.RepeatAttr(group.Decl); attr != nil {
+				return Cause{Argument: attr.Name, start: func() Start { return Start{What: start.What, Place: attr.Range} }}
+			}
+			return Cause{start: func() Start { return start }}
+		}
+	}
+	return Cause{Verdict: Different, Certain: true, start: func() Start { return Start{What: "no block declares it"} }}
+}
+
+// existenceCauses finds the outermost block on the way to an instance that one side has, of which the other lacks the instance.
+func (pl *planner) existenceCauses(has, lacks *eval.Deployment, at address.Address, verb string) []Cause {
+	for depth := range at {
+		own, other := has.Group(at[:depth+1]), lacks.Group(at[:depth+1])
+		label := at[:depth+1].WithKey(address.Key{}).String()
+		switch {
+		case own == nil:
+			return []Cause{pl.absenceCause(at)}
+		case other == nil:
+			return []Cause{{Verdict: Different, Certain: true, start: func() Start {
+				if depth == len(at)-1 {
+					return Start{What: "its block was " + verb, Place: own.Decl.Header}
+				}
+				return Start{What: label + " was " + verb, Place: own.Decl.Header}
+			}}}
+		case other.Instance(at[depth].Key) != nil && cmp.Or(own.Repeat, term.Null).Equal(cmp.Or(other.Repeat, term.Null)):
+		case other.Instance(at[depth].Key) != nil && depth < len(at)-1 && own.Complete() && other.Complete():
+		case has == pl.planned:
+			return []Cause{pl.repetitionCause(other, own, label, depth == len(at)-1)}
+		default:
+			return []Cause{pl.repetitionCause(own, other, label, depth == len(at)-1)}
+		}
+	}
+	return []Cause{{start: func() Start { return Start{What: "its object moves elsewhere"} }}}
+}
+
+func (pl *planner) repetitionCause(old, now *eval.Group, label string, own bool) Cause {
+	side := func(g *eval.Group) expression {
+		return expressionOf(g.Scope.Body(g.Decl.Block), eval.RepeatAttr(g.Decl))
+	}
+	attr := cmp.Or(side(now).attr, side(old).attr)
+	if attr == nil {
+		return Cause{}
+	}
+	cause := Cause{Argument: attr.Name, Before: cmp.Or(old.Repeat, term.Null), After: cmp.Or(now.Repeat, term.Null)}
+	cause.Verdict = compareValues(cause.Before, cause.After)
+	if cause.Certain = cause.Verdict == Different; attr.Name == "for_each" {
+		// The address tells the key, and the values are beside the point.
+		cause.Before, cause.After = nil, nil
+	}
+	if label = attr.Name + " of " + label; own {
+		label = ""
+	}
+	cause.start = func() Start {
+		start, _ := pl.trace(side(now), side(old), nil, label)
+		return start
+	}
+	return cause
+}
+
+// changedLine returns the first line of a file that differs from its older text, of those that hold a text if any does.
+func changedLine(old, now *source.File, holding string) source.Range {
+	had := map[string]bool{}
+	for line := range strings.Lines(old.Text) {
+		had[strings.TrimSpace(line)] = true
+	}
+	first, offset, shared := -1, 0, 0
+	for line := range strings.Lines(now.Text) {
+		if !had[strings.TrimSpace(line)] && holding != "" && strings.Contains(line, holding) {
+			return now.Line(now.LineOf(offset))
+		} else if !had[strings.TrimSpace(line)] && first < 0 {
+			first = offset
+		}
+		offset += len(line)
+	}
+	// Without a new line, it is where one has gone or moved.
+	for shared < min(len(old.Text), len(now.Text)) && old.Text[shared] == now.Text[shared] {
+		shared++
+	}
+	if first < 0 {
+		first = shared
+	}
+	return now.Line(now.LineOf(first))
+}

@@ -1,0 +1,364 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/funcs"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/references"
+)
+
+// expression is an argument, or a part of it, with what it can see. Attr is nil if it is not set, and body too if its side lacks the block.
+type expression struct {
+	body *eval.Body
+	attr *config.Attr
+	node hclsyntax.Expression
+}
+
+func expressionOf(body *eval.Body, attr *config.Attr) expression {
+	if attr == nil {
+		return expression{body: body}
+	}
+	return expression{body, attr, config.Unwrap(attr.Expr)}
+}
+
+func argumentIn(body *eval.Body, name string) expression {
+	if body == nil {
+		return expression{}
+	}
+	return expressionOf(body, body.Block.Attr(name))
+}
+
+func (e expression) part(node hclsyntax.Expression) expression {
+	return expression{e.body, e.attr, config.Unwrap(node)}
+}
+
+// differs evaluates a node on both sides.
+func differs(node hclsyntax.Expression, now, old expression) bool {
+	value := eval.Expanded(now.body.Eval(node))
+	return value.Has(term.AnyPending) || (old.body != nil && compareValues(eval.Expanded(old.body.Eval(node)), value) != Same)
+}
+
+// tracedValue names one search for a start, since many arguments rest on one local.
+type tracedValue struct {
+	scope    *eval.Scope
+	instance *eval.Instance
+	node     hclsyntax.Expression
+	path     string
+	label    string
+}
+
+// trace follows a value that differs back to the line that makes it differ. Path leads to the part that matters, and label names the value.
+// If it finds nothing, it returns the expression's own place.
+func (pl *planner) trace(now, old expression, path []string, label string) (start Start, found bool) {
+	changed := func(verb string) string {
+		if label == "" {
+			return ""
+		}
+		return label + " " + verb
+	}
+	switch {
+	case now.attr == nil && old.attr == nil:
+		return Start{What: changed("changed")}, false
+	case now.attr == nil && now.body != nil && now.body.Block != nil:
+		return Start{What: changed("is no longer set"), Place: now.body.Block.Header}, true
+	case now.attr == nil:
+		return Start{What: changed("is no longer set"), Place: old.attr.Range}, true
+	}
+	here := Start{What: changed("changed"), Place: now.attr.RangeOf(now.node.Range())}
+	if old.attr != nil {
+		if key, entry, was := differingEntry(now, old, path); key != "" {
+			if label != "" {
+				label += "." + key
+			}
+			if entry.attr == nil {
+				return Start{What: changed("is no longer set"), Place: here.Place}, true
+			}
+			return pl.trace(entry, was, path[min(1, len(path)):], label)
+		}
+	}
+	if old.body != nil && (old.attr == nil || config.Fingerprint(old.node) != config.Fingerprint(now.node)) {
+		return here, true
+	}
+	key := tracedValue{now.body.InScope(), now.body.InInstance(), now.node, strings.Join(path, "."), label}
+	known, searched := pl.starts[key]
+	if !searched {
+		pl.starts[key] = nil // ends a cycle
+		known = pl.traceWithin(now, old, path, label)
+		pl.starts[key] = known
+	}
+	return *cmp.Or(known, &here), known != nil
+}
+
+// differingEntry enters two object constructors: at the first name of path, else at the first entry that differs. Key is empty if it cannot.
+func differingEntry(now, old expression, path []string) (key string, entry, was expression) {
+	entries := func(e expression) (keys []string, values map[string]expression) {
+		object, isObject := e.node.(*hclsyntax.ObjectConsExpr)
+		if !isObject {
+			return nil, nil
+		}
+		values = map[string]expression{}
+		for _, item := range object.Items {
+			name, _ := e.body.Eval(item.KeyExpr).AsString()
+			keys, values[name] = append(keys, name), e.part(item.ValueExpr)
+		}
+		return keys, values
+	}
+	keys, nows := entries(now)
+	oldKeys, olds := entries(old)
+	if nows == nil || olds == nil {
+		return "", entry, was
+	}
+	if keys = append(keys, oldKeys...); len(path) > 0 && slices.Contains(keys, path[0]) {
+		keys = path[:1]
+	}
+	for _, key := range keys {
+		entry, was = nows[key], olds[key]
+		if was.body = old.body; entry.attr == nil || was.attr == nil || config.Fingerprint(entry.node) != config.Fingerprint(was.node) || differs(entry.node, now, old) {
+			return key, entry, was
+		}
+	}
+	return "", entry, was
+}
+
+// traceWithin looks for what differs among the references and the calls of an expression whose text is the same.
+func (pl *planner) traceWithin(now, old expression, path []string, label string) *Start {
+	var fallback *Start
+	for _, ref := range references.Of(now.body.InScope().Module).Within(now.attr, now.node) {
+		whole, names := selection(ref, now)
+		if !differs(whole, now, old) {
+			continue
+		}
+		if whole == now.node {
+			names = append(names, path...)
+		}
+		if start, found := pl.follow(ref, now, old, names); found {
+			return &start
+		} else if start.Place.File != nil && fallback == nil {
+			fallback = &start
+		}
+	}
+	var inCall *Start
+	config.Site{Attr: now.attr}.WalkBelow(now.node, func(site config.Site) bool {
+		if call, isCall := site.Node().(*hclsyntax.FunctionCallExpr); isCall && inCall == nil {
+			inCall = startInCall(call, now, old, path, label)
+		}
+		return inCall == nil
+	})
+	return cmp.Or(inCall, fallback)
+}
+
+// selection returns a reference with all the keys that follow it and are known, and those that follow its symbol as names.
+func selection(ref references.Reference, in expression) (whole hclsyntax.Expression, names []string) {
+	whole = ref.Node()
+	if traversal, ok := whole.(*hclsyntax.ScopeTraversalExpr); ok {
+		for _, step := range traversal.Traversal {
+			names = append(names, stepName(step))
+		}
+	}
+	names = names[min(len(names), strings.Count(ref.Symbol.String(), ".")+1):]
+	for i := len(ref.Path) - 2; i >= 0 && whole != in.node; i-- {
+		switch outer := ref.Path[i].(type) {
+		case *hclsyntax.RelativeTraversalExpr:
+			for _, step := range outer.Traversal {
+				names = append(names, stepName(step))
+			}
+		case *hclsyntax.IndexExpr:
+			name, known := in.body.Eval(outer.Key).AsString()
+			if outer.Collection != whole || !known {
+				return whole, names
+			}
+			names = append(names, name)
+		default:
+			return whole, names
+		}
+		whole = ref.Path[i]
+	}
+	return whole, names
+}
+
+func startInCall(call *hclsyntax.FunctionCallExpr, now, old expression, path []string, label string) *Start {
+	here := now.attr.RangeOf(call.Range())
+	if funcs.Impure(call.Name) {
+		return &Start{What: call.Name + "() differs on each plan", Place: here}
+	}
+	if !funcs.ReadsFile(call.Name) || len(call.Args) == 0 || old.body == nil || !differs(call, now, old) {
+		return nil
+	}
+	name, _ := now.body.Eval(call.Args[0]).AsString()
+	file, was := now.body.InScope().Deployment.File(name), old.body.InScope().Deployment.File(name)
+	if file == nil || was == nil || file.Err != nil {
+		return &Start{What: "the files that " + call.Name + " reads have changed", Place: here}
+	}
+	holding := ""
+	if len(path) > 0 {
+		value := now.body.Eval(now.node)
+		for _, key := range path {
+			value = value.Index(term.String(key))
+		}
+		holding, _ = value.AsString()
+		label = strings.Join(append([]string{label}, path...), ".")
+	}
+	if label == "" || label[0] == '.' {
+		label = "the file"
+	}
+	return &Start{What: label + " changed", Place: changedLine(was, file, holding)}
+}
+
+// follow traces what a reference names.
+func (pl *planner) follow(ref references.Reference, now, old expression, path []string) (Start, bool) {
+	scope, name := now.body.InScope(), ref.Symbol.Name
+	var then *eval.Scope
+	if old.body != nil {
+		then = old.body.InScope()
+	}
+	both := func(side func(*eval.Scope) expression, path []string, label string) (Start, bool) {
+		var was expression
+		if then != nil {
+			was = side(then)
+		}
+		return pl.trace(side(scope), was, path, label)
+	}
+	switch ref.Symbol.Kind {
+	case references.Local:
+		return both(func(s *eval.Scope) expression { return expressionOf(s.Body(nil), s.Module.Locals[name]) }, path, ref.Symbol.String())
+	case references.Variable:
+		return pl.traceVariable(scope, then, name, path)
+	case references.Each:
+		instance := now.body.InInstance()
+		if instance == nil {
+			break
+		}
+		key, _ := instance.KeyTerm.AsString()
+		return both(func(s *eval.Scope) expression {
+			if decl := s.Module.Decl(instance.Decl.Step); decl != nil {
+				return argumentIn(s.Body(decl.Block), "for_each")
+			}
+			return expression{}
+		}, append([]string{key}, path...), "for_each of "+instance.Decl.Step.String())
+	case references.Block:
+		return pl.followBlock(ref, now, then, path)
+	default:
+	}
+	return Start{}, false
+}
+
+func (pl *planner) traceVariable(scope, then *eval.Scope, name string, path []string) (Start, bool) {
+	label := "var." + name
+	if scope.Call != nil {
+		label = scope.Address().String() + "." + name
+	}
+	now, old := variableIn(scope, name), variableIn(then, name)
+	switch {
+	case now.attr == nil:
+		// A flag, the environment or a Terragrunt unit gives it.
+		start := Start{What: label + " changed"}
+		for _, input := range scope.Deployment.Inputs() {
+			if input.Name == name && scope.Call == nil {
+				start.Place = input.Range
+			}
+		}
+		return start, start.Place.File != nil
+	case old.attr != nil && (old.attr.Name == "default") != (now.attr.Name == "default"):
+		return Start{What: label + " changed", Place: now.attr.Range}, true
+	}
+	start, found := pl.trace(now, old, path, label)
+	if !found && then != nil && !config.SameBlock(then.Module.Variables[name], scope.Module.Variables[name]) && scope.Module.Variables[name] != nil {
+		return Start{What: "the declaration of var." + name + " changed", Place: scope.Module.Variables[name].Header}, true
+	}
+	return start, found
+}
+
+// variableIn returns what gives a variable its value: an argument of the call, a line of a var file, or the default.
+func variableIn(scope *eval.Scope, name string) expression {
+	switch {
+	case scope == nil:
+		return expression{}
+	case scope.Call == nil:
+		return expressionOf(scope.Body(nil), scope.Deployment.InputAttr(name))
+	case scope.Call.Decl.Attr(name) != nil:
+		return argumentIn(&scope.Call.Body, name)
+	}
+	return expressionOf(scope.Body(nil), scope.Module.Variables[name].Attr("default"))
+}
+
+// followBlock traces an attribute of a resource or data source, or an output of a module.
+func (pl *planner) followBlock(ref references.Reference, from expression, then *eval.Scope, path []string) (Start, bool) {
+	scope, name := from.body.InScope(), ref.Attribute()
+	if at := slices.Index(path, name); at >= 0 {
+		path = path[at+1:]
+	} else {
+		path = nil
+	}
+	for _, instance := range instancesOf(from.body, scope, ref) {
+		var old *eval.Instance
+		if then != nil && then.Module.Decl(ref.Symbol.Step) != nil {
+			old = then.Group(then.Module.Decl(ref.Symbol.Step)).Instance(instance.Key)
+		}
+		if start, found := pl.traceInstance(instance, old, name, path); found {
+			return start, true
+		}
+	}
+	// The block has other instances.
+	if decl := scope.Module.Decl(ref.Symbol.Step); decl != nil && then != nil && then.Module.Decl(decl.Step) != nil {
+		cause := pl.repetitionCause(then.Group(then.Module.Decl(decl.Step)), scope.Group(decl), scope.Address().Join(decl.Step).String(), false)
+		return cause.Start(), cause.Argument != "" && cause.Verdict != Same
+	}
+	return Start{}, false
+}
+
+func (pl *planner) traceInstance(instance, old *eval.Instance, name string, path []string) (Start, bool) {
+	label := instance.Address().String() + "." + name
+	switch mode, child := instance.Decl.Step.Mode, instance.Child(); {
+	case child != nil:
+		for _, output := range slices.Sorted(maps.Keys(child.Module.Outputs)) {
+			if name != "" && name != output {
+				continue
+			}
+			var was expression
+			if old.Child() != nil {
+				was = argumentIn(old.Child().Body(old.Child().Module.Outputs[output]), "value")
+			}
+			if start, found := pl.trace(argumentIn(child.Body(child.Module.Outputs[output]), "value"), was, path, instance.Address().String()+"."+output); found {
+				return start, true
+			}
+		}
+	case mode == address.Data && pl.deferralOf(instance).frequency != catalog.Never && instance.Decl.Attr(name) == nil:
+		return pl.startOfDeferral(instance), true
+	case mode == address.Data || mode == address.Ephemeral:
+		return pl.traceBlock(instance, old)
+	case pl.of(instance).action == "":
+	case mode == address.Managed && instance.Decl.Attr(name) != nil && old != nil:
+		return pl.trace(argumentIn(&instance.Body, name), argumentIn(&old.Body, name), path, label)
+	default:
+		return pl.startOfChange(instance, name), true
+	}
+	return Start{}, false
+}
+
+// traceBlock traces the first argument of a data source that differs, or that is not known yet. Old may be nil.
+func (pl *planner) traceBlock(data, old *eval.Instance) (Start, bool) {
+	after, before := valuesOf(data), &blockValues{}
+	if old != nil {
+		before = valuesOf(old)
+	}
+	for _, cause := range (&effects{resource: after, startOf: pl.startInBlock}).ofBlock(place{}, before, after) {
+		if old != nil || cause.After.Has(term.AnyPending) {
+			start := cause.Start()
+			if start.What == "" && start.Via == "" {
+				start.What = data.Address().String() + "." + cause.Argument + " changed"
+			}
+			return start, true
+		}
+	}
+	return Start{Place: data.Decl.Header}, false
+}

@@ -1,0 +1,110 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// DataDestroyed reports an edit that destroys an object that holds data, or a protected one.
+var DataDestroyed = &Rule{
+	Name:    "data-destroyed",
+	Summary: "An edit that destroys an object that holds data, or one with prevent_destroy",
+	Doc: `Terraform destroys each object that no instance stands for any more: its block or its module is deleted, its ` + "`count`" + ` falls,
+or its key leaves a ` + "`for_each`" + `. ` + "`prevent_destroy`" + ` does not help against the first, since it is deleted with the block.
+
+The rule reads [the next plan](../preview.md). It reports the loss of an object if [its type holds data](../catalog.md), or if its block has or had
+` + "`prevent_destroy`" + `. It is an error, or a warning if the files do not prove that the object exists. It is silent where
+[moved-missing](moved-missing.md) or [moved-invalid](moved-invalid.md) explains the loss.
+
+A ` + "`removed`" + ` block says what is meant, and an editor offers both: ` + "`destroy = false`" + ` to forget the object and leave it in the cloud, and
+` + "`destroy = true`" + ` to confirm the loss. That block takes no instance key, so a single instance is first moved to a name of its own.`,
+	Before: `resource "aws_s3_bucket" "orders" {
+  bucket = "shop-orders"
+}
+
+resource "aws_sns_topic" "events" {
+  name = "events"
+}
+`,
+	Avoid: `resource "aws_sns_topic" "events" {
+  name = "events"
+}
+`,
+	Prefer: `resource "aws_sns_topic" "events" {
+  name = "events"
+}
+
+removed {
+  from = aws_s3_bucket.orders
+
+  lifecycle {
+    destroy = false
+  }
+}
+`,
+	Run: func(p *Pass) { eachDamage(p, reportDestroyedData) },
+}
+
+// Loss is the detail of a data-destroyed finding.
+type Loss struct {
+	// Root is a directory, and At the outermost address on the way to the objects that nothing manages.
+	Root string
+	At   address.Address
+}
+
+func reportDestroyedData(g damage) {
+	var changes []plan.Change
+	for _, f := range g.Orphans() {
+		decl := g.DeclAt(f.At)
+		protected := (decl != nil && plan.PreventsDestroy(decl)) || (decl == nil && f.Instance != nil && plan.PreventsDestroy(f.Instance.Decl))
+		if f.Removed == nil && (protected || LossOf(g.Plan, f.At) != "") && g.concerns(f) {
+			changes = append(changes, g.ChangeOf(f))
+		}
+	}
+	g.report(changes, func(c plan.Change) string { return g.outermostGone(c.Address).Static().String() }, g.lossFinding)
+}
+
+// outermostGone returns the start of an address up to the first instance that is not there.
+func (g damage) outermostGone(at address.Address) address.Address {
+	for n := 1; n < len(at); n++ {
+		if plan.Holder(g.Deployment, at[:n]) == nil {
+			return at[:n]
+		}
+	}
+	return at
+}
+
+func (g damage) lossFinding(first plan.Change) Finding {
+	gone := g.outermostGone(first.Address)
+	first.Address = gone
+	places, at := PlacesOf(g.Plan, first), first.Placement.At
+	finding := Finding{Range: places[0], Details: []any{Loss{g.Dir, gone}}}
+	if decl := g.DeclAt(gone); decl != nil && decl.Header == places[0] {
+		if len(places) > 1 {
+			// The module's own block is the same for its other callers.
+			finding.Range, finding.Related = places[1], []Related{{places[0], gone.Static().String() + " is declared here"}}
+		} else if repeat := eval.RepeatAttr(decl); repeat != nil {
+			finding.Range = repeat.Range
+		}
+	}
+	why, related := g.because(first.Causes[0], finding.Range)
+	if cause := first.Causes[0]; why == "" && cause.Argument != "" {
+		why = ", as its " + cause.Argument + " changed"
+	}
+	finding.Related = slices.Concat(finding.Related, related)
+	decl, loss := g.DeclAt(at), LossOf(g.Plan, at)
+	switch {
+	case decl != nil && plan.PreventsDestroy(decl):
+		finding.Message = fmt.Sprintf("The next plan fails, since it must destroy %s, which has prevent_destroy%s.", at, why)
+	case loss == "":
+		finding.Message = fmt.Sprintf("The next apply destroys %s%s. Its prevent_destroy is gone with the block, and stops nothing.", at, why)
+	default:
+		finding.Message = fmt.Sprintf("The next apply destroys %s and loses %s%s.", at, loss, why)
+	}
+	finding.Message += fmt.Sprintf(" %s has that object. A removed block keeps it with destroy = false, or confirms the loss with destroy = true.", g.Prior.Label)
+	return finding
+}

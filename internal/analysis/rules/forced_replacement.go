@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
+)
+
+// ForcedReplacement reports an edit that replaces an object that holds data, or a protected one.
+var ForcedReplacement = &Rule{
+	Name:    "forced-replacement",
+	Summary: "An edit that replaces an object that holds data, or one with prevent_destroy",
+	Doc: `A provider cannot change some arguments in place, so Terraform destroys the object and creates an empty one. The edit that
+starts it is often far away: a prefix in a var file, or a ` + "`depends_on`" + ` that holds a data source back until the apply.
+
+The rule reads [the next plan](../preview.md). It reports a replacement if [the type holds data](../catalog.md), or if the block has
+` + "`prevent_destroy`" + `, which makes the plan fail. The message names the argument and the line that started the change.
+
+| The argument | Severity |
+|---|---|
+| provably changes, and always replaces | error |
+| does so, but the object may not exist, or the provider has another major version than the facts | warning |
+| may keep its value, or replaces only under a condition that the files do not settle | none: the preview shows it |
+
+One fix pins the argument to its old value, and needs ` + "`--unsafe`" + `, since the change may be meant. An editor also offers to add
+the argument to ` + "`ignore_changes`" + `. If the replacement is meant, say so with an ignore comment.`,
+	Before: `locals {
+  prefix = "shop"
+}
+
+resource "aws_s3_bucket" "orders" {
+  bucket = "${local.prefix}-orders"
+}
+`,
+	Avoid: `locals {
+  prefix = "store"
+}
+
+resource "aws_s3_bucket" "orders" {
+  bucket = "${local.prefix}-orders"
+}
+`,
+	Prefer: `locals {
+  prefix = "store"
+}
+
+resource "aws_s3_bucket" "orders" {
+  bucket = "shop-orders"
+}
+`,
+	Run: func(p *Pass) { eachDamage(p, reportReplacements) },
+}
+
+// Replacement is the detail of a finding about a replacement.
+type Replacement struct {
+	// Module is the directory that declares Block.
+	Module string
+	Block  address.Step
+	// Arguments are the top-level arguments and nested blocks that force it.
+	Arguments []string
+}
+
+func replacementOf(change plan.Change) []any {
+	if change.Instance.Scope.Node.Remote {
+		return nil
+	}
+	detail := Replacement{Module: change.Instance.Scope.Module.Dir, Block: change.Instance.Decl.Step}
+	for _, cause := range forcing(change) {
+		detail.Arguments = append(detail.Arguments, cause.Name())
+	}
+	return []any{detail}
+}
+
+func reportReplacements(g damage) {
+	changes := g.EditedChanges(func(_ graph.Vertex, decl *config.Decl) bool {
+		return g.pass.Catalog.Holds(decl.Step.Type) != "" || plan.PreventsDestroy(decl)
+	})
+	changes = slices.DeleteFunc(changes, func(c plan.Change) bool { return len(forcing(c)) == 0 || !g.concerns(c.Placement) })
+	g.report(changes, blockOf, func(first plan.Change) Finding {
+		reason, place, related := g.replacedSince(first)
+		message := fmt.Sprintf("The next apply destroys %s and creates it anew, which loses %s: %s", first.Address, LossOf(g.Plan, first.Address), reason)
+		if plan.PreventsDestroy(first.Instance.Decl) {
+			message = fmt.Sprintf("The next plan fails, since it must replace %s, which has prevent_destroy: %s", first.Address, reason)
+		}
+		message += fmt.Sprintf(" To keep the object that %s has, undo that change for this block.", g.Prior.Label)
+		return Finding{Range: place, Related: related, Message: message, Details: replacementOf(first)}
+	})
+}

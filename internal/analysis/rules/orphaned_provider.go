@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// OrphanedProvider reports a provider configuration that is deleted together with its objects' blocks.
+var OrphanedProvider = &Rule{
+	Name:    "orphaned-provider",
+	Summary: "A provider configuration that is removed while its objects remain",
+	Doc: `A state records which provider configuration made each object, and Terraform needs that one to destroy it or to forget it.
+If the configuration is deleted in the same edit as the blocks, each plan fails with "Provider configuration not present".
+
+That happens to a provider with an ` + "`alias`" + `, and to one that a module configures itself, when the module's call is deleted. The root's
+default provider is always there, so the rule is silent on it.
+
+Take two steps. Delete the resources and apply; then delete the provider. For a module with a provider of its own, first move the
+provider to the root, pass it to the module, and apply.
+
+It is an error, or a warning if the files do not prove that such an object exists.`,
+	Before: `provider "aws" {
+  alias  = "standby"
+  region = "eu-north-1"
+}
+
+resource "aws_sns_topic" "failover" {
+  provider = aws.standby
+  name     = "failover"
+}
+
+resource "aws_sns_topic" "events" {
+  name = "events"
+}
+`,
+	Avoid: `resource "aws_sns_topic" "events" {
+  name = "events"
+}
+`,
+	Prefer: `provider "aws" {
+  alias  = "standby"
+  region = "eu-north-1"
+}
+
+resource "aws_sns_topic" "events" {
+  name = "events"
+}
+`,
+	Run: func(p *Pass) { eachDamage(p, reportOrphanedProviders) },
+}
+
+func reportOrphanedProviders(g damage) {
+	// Terragrunt may generate the provider.
+	if g.Spec.Unit != "" {
+		return
+	}
+	var changes []plan.Change
+	for _, f := range g.Unmanaged() {
+		if g.lostProvider(f) != "" && (g.base == nil || g.base.Held()[f.At.String()] == nil) && !g.isMovedOn(f) {
+			change := g.ChangeOf(f)
+			change.Certain = change.Certain && !f.At.IsModule()
+			changes = append(changes, change)
+		}
+	}
+	g.report(changes, func(c plan.Change) string { return g.lostProvider(c.Placement) }, func(first plan.Change) Finding {
+		return Finding{Range: PlacesOf(g.Plan, first)[0], Message: fmt.Sprintf(
+			"The next plan fails with \"Provider configuration not present\": %s is gone, but Terraform needs it to %s %s, which %s has. "+
+				"Keep the provider until that has been applied.", g.lostProvider(first.Placement), first.Action, first.Address, g.Prior.Label)}
+	})
+}
+
+// isMovedOn reports whether an object only lacks a moved block, with which it would get its new block's provider.
+func (g damage) isMovedOn(f *plan.Placement) bool {
+	return f.Successor != nil && f.Evidence != plan.ByLikeness
+}
+
+// lostProvider names the configuration that made an object, if that is gone. Otherwise it is "".
+func (g damage) lostProvider(f *plan.Placement) string {
+	for _, provider := range f.Providers() {
+		node := g.Top.Find(provider.Module)
+		isImplied := len(provider.Module) == 0 && !strings.Contains(provider.Ref, ".")
+		if isImplied || (node == nil && g.mayHide(provider.Module)) || (node != nil && (node.Module.Broken || node.Module.Providers[provider.Ref] != nil)) {
+			continue
+		}
+		if len(provider.Module) == 0 {
+			return "provider " + provider.Ref
+		}
+		return fmt.Sprintf("provider %s of %s", provider.Ref, provider.Module)
+	}
+	return ""
+}
+
+// mayHide reports whether a module that is not in the tree of calls may lie in one that is not installed, or that does not parse.
+func (g damage) mayHide(module address.Address) bool {
+	node := g.Top
+	for _, step := range module {
+		if node.Module.Decl(step) == nil {
+			return node.Module.Broken
+		}
+		if node = node.Child(step.Name); node == nil {
+			break
+		}
+	}
+	return true
+}
