@@ -6,9 +6,10 @@
 
 ;;; Commentary:
 
-;; tfls-ext finds name collisions and missing `moved' blocks in Terraform and
-;; OpenTofu, and refactors without destroying anything.  Call `tfls-ext-setup'
-;; once, and Eglot starts it in Terraform buffers.
+;; tfls-ext shows the next plan of Terraform and OpenTofu as you type, warns of
+;; what that would destroy, and refactors without destroying anything.  Call
+;; `tfls-ext-setup' once, and Eglot starts it in Terraform buffers.
+;; `tfls-ext-preview' shows the plan.
 ;;
 ;; Eglot runs one server for each buffer, so tfls-ext runs terraform-ls or
 ;; tofu-ls behind itself and merges the answers.  See `tfls-ext-upstream'.
@@ -69,6 +70,58 @@ diagnostics.  A path that is decoded already is returned as it is."
   (if (and (stringp path) (memq 'eight-bit (find-charset-string (string-to-multibyte path))))
       (decode-coding-string (encode-coding-string path 'utf-8-unix) 'utf-8-unix)
     path))
+
+(defconst tfls-ext--preview-buffer "*tfls-ext preview*")
+
+(defvar-local tfls-ext--previewed nil
+  "The server, and the URI of the file, whose plan this buffer shows.")
+
+(defconst tfls-ext--preview-keywords
+  '(("^ +\\(?:-\\|-/\\+\\|!\\) .*\\|# \\(?:forces\\|may force\\) replacement" . 'error)
+    ("^ +\\+ .*" . 'success)
+    ("^ +\\(?:~\\|\\.\\|<-\\|->\\) .*" . 'warning)))
+
+(define-derived-mode tfls-ext-preview-mode special-mode "Preview"
+  "The next plan, which follows every edit."
+  (setq-local font-lock-defaults '(tfls-ext--preview-keywords t))
+  (setq-local revert-buffer-function (lambda (&rest _) (tfls-ext--refresh-preview))))
+
+(defun tfls-ext--fill-preview (asked text)
+  "Put TEXT in the preview, if that still shows what was ASKED for."
+  (when-let* ((buffer (get-buffer tfls-ext--preview-buffer)))
+    (with-current-buffer buffer
+      (when (eq asked tfls-ext--previewed)
+        (let ((inhibit-read-only t))
+          (replace-region-contents (point-min) (point-max) (lambda () text) 0.1))))))
+
+(defun tfls-ext--refresh-preview ()
+  "Ask for the preview again, if it is open."
+  (when-let* ((buffer (get-buffer tfls-ext--preview-buffer))
+              (asked (buffer-local-value 'tfls-ext--previewed buffer))
+              ((jsonrpc-running-p (car asked))))
+    (jsonrpc-async-request
+     (car asked) :tfls-ext/preview (list :uri (cdr asked))
+     :timeout nil
+     :success-fn (lambda (result) (tfls-ext--fill-preview asked (plist-get result :text)))
+     :error-fn (lambda (failure)
+                 (tfls-ext--fill-preview asked (format "There is no preview: %s" (plist-get failure :message)))))))
+
+(cl-defmethod eglot-handle-notification (_server (_method (eql tfls-ext/previewChanged)) &key)
+  "Keep the preview current."
+  (tfls-ext--refresh-preview))
+
+;;;###autoload
+(defun tfls-ext-preview ()
+  "Show the next plan of the roots that read this file."
+  (interactive)
+  (let ((asked (cons (or (eglot-current-server) (user-error "Eglot does not run in this buffer"))
+                     (eglot-path-to-uri buffer-file-name))))
+    (with-current-buffer (get-buffer-create tfls-ext--preview-buffer)
+      (tfls-ext-preview-mode)
+      (setq tfls-ext--previewed asked)
+      (display-buffer (current-buffer)))
+    (tfls-ext--fill-preview asked "Planning...")
+    (tfls-ext--refresh-preview)))
 
 ;;;###autoload
 (defun tfls-ext-setup ()

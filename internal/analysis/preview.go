@@ -52,8 +52,9 @@ func (s *Snapshot) Preview(ctx context.Context, progress func(done, total int)) 
 	var mu sync.Mutex
 	done := 0
 	for i, root := range roots {
-		group.Go(func() (err error) {
-			byRoot[i], err = s.previewRoot(ctx, p, root)
+		group.Go(func() error {
+			planned, err := s.previewRoot(ctx, p, root)
+			byRoot[i] = planned.previews
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; progress != nil {
@@ -73,7 +74,7 @@ func (s *Snapshot) reportable(gaps []Gap) []Gap {
 	return gap.Sorted(slices.DeleteFunc(slices.Clone(gaps), func(g Gap) bool { return s.disk.settings.Excludes(g.Path) }))
 }
 
-func (s *Snapshot) previewRoot(ctx context.Context, p *project.Project, root *layout.Root) (previews []Preview, err error) {
+func (s *Snapshot) previewRoot(ctx context.Context, p *project.Project, root *layout.Root) (planned rootPreview, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot preview %s: %w", p.Tree.Rel(root.Dir), err)
@@ -81,18 +82,20 @@ func (s *Snapshot) previewRoot(ctx context.Context, p *project.Project, root *la
 	}()
 	defer recoverTo(&err)
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return planned, err
 	}
-	for _, d := range p.LoadForRules(root).Deployments {
+	loaded := p.LoadForRules(root)
+	planned.result = &result{root: root, basis: s.basis(p), reads: loaded.Reads}
+	for _, d := range loaded.Deployments {
 		preview, err := describe.PreviewOf(ctx, d)
 		if err != nil {
-			return nil, err
+			return planned, err
 		}
 		preview.Gaps = s.reportable(preview.Gaps)
 		// A directory without resources is of interest if it had some, if it may have, or if the user names it.
 		if !root.Idle || len(preview.Changes)+len(preview.Gaps) > 0 || slices.Contains(s.options.Scope, root.Dir) && root.Deployed {
-			previews = append(previews, preview)
+			planned.previews = append(planned.previews, preview)
 		}
 	}
-	return previews, nil
+	return planned, ctx.Err()
 }

@@ -36,6 +36,7 @@ type workspace struct {
 	shown sync.Map
 	// secretKeys holds those of every root, for text that is not about one alone.
 	secretKeys eval.SecretKeys
+	previews   previewCache
 }
 
 // Snapshot is one immutable state of a workspace. It is safe for concurrent use.
@@ -55,7 +56,7 @@ type Snapshot struct {
 
 // Open starts to scan a workspace in the background, until ctx ends. It fails for options that cannot be used.
 func Open(ctx context.Context, options Options) (*Snapshot, error) {
-	w := &workspace{life: ctx, options: options, environment: layout.EnvironmentOf(options.Environ), repo: gitrepo.Open(ctx, options.Dir), loader: &config.Loader{}}
+	w := &workspace{life: ctx, options: options, environment: layout.EnvironmentOf(options.Environ), repo: gitrepo.Open(ctx, options.Dir), loader: &config.Loader{}, previews: newPreviewCache()}
 	tree := source.NewTree(options.Dir, source.Disk{})
 	if err := w.checkOptions(tree); err != nil {
 		return nil, err

@@ -118,6 +118,9 @@ func (s *server) resolveCodeAction(ctx context.Context, v *view, action *protoco
 }
 
 func (s *server) executeCommand(ctx context.Context, v *view, params *protocol.ExecuteCommandParams) (any, error) {
+	if params.Command == commandShowPreview && len(params.Arguments) == 1 {
+		return nil, s.showPreview(ctx, v, params.Arguments[0])
+	}
 	if params.Command != commandApply || len(params.Arguments) != 1 {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "unknown command %q, or wrong arguments", params.Command)
 	}

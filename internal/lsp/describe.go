@@ -22,7 +22,7 @@ const (
 // quiet logs the error of a request that the editor sends by itself, so that a broken
 // configuration, which is reported once, does not raise an alert on every cursor move.
 func (s *server) quiet(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil || errors.Is(err, context.Canceled) {
+	if err == nil || ctx.Err() != nil || errors.Is(err, context.Canceled) || errors.Is(err, protocol.ErrContentModified) {
 		return err
 	}
 	s.log.Warn("nothing to show", zap.Error(err))
@@ -35,8 +35,12 @@ func (s *server) hover(ctx context.Context, v *view, params *protocol.HoverParam
 		return nil, nil
 	}
 	description, err := snapshot.Describe(ctx, at)
-	if err != nil || description == nil {
-		return nil, s.quiet(ctx, err)
+	if err == nil {
+		description, err = s.withPlan(ctx, v, params.TextDocumentPositionParams, description)
+	}
+	// What else is known is shown even if the plan fails.
+	if err = s.quiet(ctx, err); err != nil || description == nil {
+		return nil, err
 	}
 	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: plainText(description)}
 	if s.client.markdown {
@@ -95,7 +99,7 @@ func (s *server) inlayHint(ctx context.Context, v *view, params *protocol.InlayH
 	return hints, s.quiet(ctx, err)
 }
 
-type baselineParams struct {
+type fileParams struct {
 	URI uri.URI `json:"uri"`
 }
 
@@ -103,7 +107,7 @@ type baselineResult struct {
 	Label string `json:"label"`
 }
 
-func (s *server) baseline(ctx context.Context, v *view, params *baselineParams) (baselineResult, error) {
+func (s *server) baseline(ctx context.Context, v *view, params *fileParams) (baselineResult, error) {
 	snapshot, path := v.snapshotOf(params.URI)
 	if snapshot == nil {
 		return baselineResult{"none"}, nil

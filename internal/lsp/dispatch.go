@@ -34,6 +34,8 @@ func (s *server) routes() map[string]jsonrpc2.Handler {
 		protocol.MethodTextDocumentRename:        concurrent(s, s.rename),
 		protocol.MethodTextDocumentHover:         concurrent(s, s.hover),
 		protocol.MethodTextDocumentInlayHint:     concurrent(s, s.inlayHint),
+		protocol.MethodTextDocumentCodeLens:      concurrent(s, s.codeLens),
+		methodPreview:                            concurrent(s, s.preview),
 		methodBaseline:                           concurrent(s, s.baseline),
 	}
 }

@@ -16,6 +16,7 @@ type abilities struct {
 	actionLiterals, resolveEdits, disabledActions bool
 	documentChanges, createFiles                  bool
 	markdown, prepareRename, refreshHints         bool
+	refreshLenses, showDocument                   bool
 	progress, watchFiles                          bool
 	pullSettings, registerSettings                bool
 }
@@ -35,6 +36,8 @@ func abilitiesOf(c protocol.ClientCapabilities) abilities {
 		markdown:         slices.Contains(value(text.Hover).ContentFormat, protocol.MarkupKindMarkdown),
 		prepareRename:    value(value(text.Rename).PrepareSupport),
 		refreshHints:     value(value(workspace.InlayHint).RefreshSupport),
+		refreshLenses:    value(value(workspace.CodeLens).RefreshSupport),
+		showDocument:     value(value(c.Window).ShowDocument).Support,
 		progress:         value(value(c.Window).WorkDoneProgress),
 		watchFiles:       value(value(workspace.DidChangeWatchedFiles).DynamicRegistration),
 		pullSettings:     value(workspace.Configuration),
@@ -86,6 +89,7 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		RenameProvider:     protocol.Boolean(true),
 		HoverProvider:      protocol.Boolean(true),
 		InlayHintProvider:  protocol.Boolean(true),
+		CodeLensProvider:   &protocol.CodeLensOptions{},
 		Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 			Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 		}},
@@ -96,8 +100,9 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 			ResolveProvider: new(true),
 		}
 	}
+	c.ExecuteCommandProvider.Commands = []string{commandShowPreview}
 	if !s.client.resolveEdits {
-		c.ExecuteCommandProvider.Commands = []string{commandApply}
+		c.ExecuteCommandProvider.Commands = []string{commandApply, commandShowPreview}
 	}
 	if s.client.prepareRename {
 		c.RenameProvider = &protocol.RenameOptions{PrepareProvider: new(true)}
@@ -110,6 +115,11 @@ func (s *server) initialized(*struct{}) {
 	if s.client.refreshHints {
 		s.background(func() {
 			watch.Each(s.ctx, s.refreshHint, func() { s.call(s.ctx, protocol.MethodWorkspaceInlayHintRefresh, nil, nil) })
+		})
+	}
+	if s.client.refreshLenses {
+		s.background(func() {
+			watch.Each(s.ctx, s.refreshLens, func() { s.call(s.ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil) })
 		})
 	}
 	if s.client.registerSettings {

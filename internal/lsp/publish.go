@@ -27,6 +27,7 @@ type publisher struct {
 type update struct {
 	snapshot *analysis.Snapshot
 	view     *view
+	pause    *pause
 	first    []string
 	demands  int
 	warnings []string
@@ -66,7 +67,7 @@ func (p *publisher) begin(interrupt context.CancelFunc) *update {
 	default:
 	}
 	u := &update{
-		snapshot: p.snapshot, view: p.server.viewLocked(), demands: p.demands,
+		snapshot: p.snapshot, view: p.server.viewLocked(), demands: p.demands, pause: p.pause,
 		warnings: p.unsaid, loading: p.loading, outside: p.outsideChange,
 	}
 	for _, d := range p.demanded {
@@ -81,6 +82,7 @@ func (p *publisher) listener(u *update) analysis.Listener {
 		Publish: func(file *source.File, findings []analysis.Finding) {
 			if p.claim(u, file.Path) {
 				p.publish(u.view, file.Path, findings)
+				p.admitPlansEarly(u)
 			}
 		},
 		Note: func(message string) { p.server.show(protocol.MessageTypeInfo, message) },
@@ -89,6 +91,15 @@ func (p *publisher) listener(u *update) analysis.Listener {
 		listener.Progress = p.progress.set
 	}
 	return listener
+}
+
+// admitPlansEarly keeps lenses and hovers from waiting for a whole workspace to load, once the open files have their diagnostics.
+func (p *publisher) admitPlansEarly(u *update) {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	if u.loading && len(p.demanded) == 0 {
+		u.pause.markDiagnosed()
+	}
 }
 
 // claim reports whether u may publish for path. If a newer text has been demanded since,
@@ -139,6 +150,7 @@ func (p *publisher) clear(uris []uri.URI) {
 // finish follows an update that was not interrupted.
 func (p *publisher) finish(u *update, err error) {
 	p.progress.end()
+	u.pause.markDiagnosed()
 	if err != nil {
 		p.fail(u, err)
 		return
@@ -156,6 +168,10 @@ func (p *publisher) finish(u *update, err error) {
 	// The client asks again by itself for the file that it has edited.
 	if u.outside || len(u.view.documents) > 1 {
 		watch.Signal(p.server.refreshHint)
+		watch.Signal(p.server.refreshLens)
+	}
+	if p.server.previewWanted.Load() {
+		p.server.notify(methodPreviewChanged, struct{}{})
 	}
 }
 

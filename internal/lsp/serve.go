@@ -12,6 +12,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -65,11 +66,14 @@ type server struct {
 	end      context.CancelCauseFunc
 	tasks    sync.WaitGroup
 	inFlight sync.Map // request ID → context.CancelFunc
+	// previewWanted is set once the client has asked for a preview, and so knows the notification that it has changed.
+	previewWanted atomic.Bool
 
 	// Set by initialize, and constant afterwards.
 	client      abilities
 	initial     protocol.LSPAny // the initializationOptions
 	refreshHint chan struct{}
+	refreshLens chan struct{}
 	pullConfig  chan struct{}
 
 	mu         sync.Mutex
@@ -83,7 +87,7 @@ type server struct {
 }
 
 func serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &server{options: options, log: options.Log, refreshHint: make(chan struct{}, 1), pullConfig: make(chan struct{}, 1)}
+	s := &server{options: options, log: options.Log, refreshHint: make(chan struct{}, 1), refreshLens: make(chan struct{}, 1), pullConfig: make(chan struct{}, 1)}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	stream := wire.NewStream(in, out, func(err error) { s.log.Warn("skipped a malformed message", zap.Error(err)) })
 	s.conn = wire.NewConn(endingStream{stream, s})

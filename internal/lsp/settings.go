@@ -22,11 +22,12 @@ type settings struct {
 	varFiles                                []string
 	workspace, baseline, stateFile, dialect string
 	severities                              map[string]string
+	previewLens, previewHover               bool
 	syntaxErrors                            bool
 }
 
 // clientSettings share our section, but are for the editor's side.
-var clientSettings = []string{"serverPath", "server", "path", "trace"}
+var clientSettings = []string{"serverPath", "server", "path", "trace", "previewStatus"}
 
 // parseSettings reads layers of settings, the later over the earlier. A bad setting is
 // left out, with a complaint.
@@ -41,7 +42,7 @@ func parseSettings(layers ...[]byte) (s settings, complaints []string) {
 		maps.DeleteFunc(object, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 		maps.Copy(values, object)
 	}
-	s.syntaxErrors = true
+	s.syntaxErrors, s.previewLens, s.previewHover = true, true, true
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if problem := s.set(key, values[key]); problem != "" {
 			complaints = append(complaints, fmt.Sprintf("the setting %q is ignored: %s", key, problem))
@@ -54,17 +55,18 @@ func (s *settings) set(key string, value json.RawMessage) (problem string) {
 	if text := map[string]*string{"workspace": &s.workspace, "baseline": &s.baseline, "stateFile": &s.stateFile, "dialect": &s.dialect}[key]; text != nil {
 		return assign(text, value, "a string")
 	}
+	if flag := map[string]*bool{"syntaxErrors": &s.syntaxErrors, "previewLens": &s.previewLens, "previewHover": &s.previewHover}[key]; flag != nil {
+		return assign(flag, value, "true or false")
+	}
 	switch {
 	case key == "varFiles":
 		return assign(&s.varFiles, value, "a list of file names")
 	case key == "severities":
 		return assign(&s.severities, value, `an object such as {"index-shift": "off"}`)
-	case key == "syntaxErrors":
-		return assign(&s.syntaxErrors, value, "true or false")
 	case slices.Contains(clientSettings, key):
 		return ""
 	}
-	return "the settings are varFiles, workspace, baseline, stateFile, dialect, severities and syntaxErrors"
+	return "the settings are varFiles, workspace, baseline, stateFile, dialect, severities, syntaxErrors, previewLens and previewHover"
 }
 
 func assign[T any](target *T, value json.RawMessage, want string) (problem string) {

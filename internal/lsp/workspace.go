@@ -32,7 +32,8 @@ type workspace struct {
 	snapshot      *analysis.Snapshot
 	release       context.CancelFunc // frees what the snapshots share
 	interrupt     context.CancelFunc // ends the running update
-	demanded      []demand           // the latest first
+	pause         *pause
+	demanded      []demand // the latest first
 	demands       int
 	outsideChange bool // the disk or the settings have changed since the last full update
 	loading       bool // no update has finished since the workspace was opened
@@ -51,6 +52,7 @@ func (s *server) startWorkspace(root, base string) *workspace {
 		release: func() {}, interrupt: func() {},
 	}
 	w.ctx, w.stop = context.WithCancel(s.ctx)
+	w.pause = newPause(w.ctx)
 	since := time.Now()
 	w.configure()
 	s.background(newPublisher(w).run)
@@ -102,6 +104,8 @@ func (w *workspace) openWith(ctx context.Context, settings settings) (*analysis.
 // restart gives up the running update, and has the next one start from the latest snapshot.
 func (w *workspace) restart() {
 	w.interrupt()
+	w.pause.end()
+	w.pause = newPause(w.ctx)
 	watch.Signal(w.wake)
 }
 

@@ -1,7 +1,7 @@
 ---@brief
 ---
---- tfls-ext finds name collisions and missing `moved` blocks in Terraform and OpenTofu, and
---- refactors without destroying anything. It runs beside `terraformls` or `tofu_ls`.
+--- tfls-ext shows the next plan of Terraform and OpenTofu as you type, warns of what that would
+--- destroy, and refactors without destroying anything. It runs beside `terraformls` or `tofu_ls`.
 ---
 --- ```lua
 --- vim.lsp.enable('tfls_ext')
@@ -20,6 +20,16 @@ return {
   -- Before a request, Neovim sends the pending changes of the current buffer only, and it
   -- applies an edit to the other buffers whatever their version. So none may be pending.
   flags = { debounce_text_changes = 0 },
+  commands = {
+    ['tfls-ext.showPreview'] = function(command, context)
+      require('tfls_ext.preview').open(command.arguments[1], vim.lsp.get_client_by_id(context.client_id))
+    end,
+  },
+  handlers = {
+    ['tfls-ext/previewChanged'] = function()
+      require('tfls_ext.preview').refresh()
+    end,
+  },
   before_init = function(params, config)
     -- These are defaults: `settings` win over them.
     params.initializationOptions = vim.tbl_extend('keep', config.init_options or {}, {

@@ -10,3 +10,18 @@ end
 if detected('moved.tofu') == nil then
   vim.filetype.add({ extension = { tofu = 'opentofu' } })
 end
+
+vim.api.nvim_create_user_command('TflsExtPreview', function()
+  require('tfls_ext.preview').open(vim.uri_from_bufnr(0), vim.lsp.get_clients({ name = 'tfls_ext', bufnr = 0 })[1])
+end, { desc = 'Show the next plan of the roots that read this file' })
+
+-- Neovim asks for no code lenses unless it is told to. The setting previewLens turns ours off.
+vim.api.nvim_create_autocmd('LspAttach', {
+  group = vim.api.nvim_create_augroup('tfls_ext', {}),
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == 'tfls_ext' and vim.lsp.codelens.enable then
+      vim.lsp.codelens.enable(true, { bufnr = event.buf })
+    end
+  end,
+})

@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
 import { highlightUnclaimed, isConfiguration } from "./documents";
+import { offerPreview } from "./preview";
+import { showPreviewStatus } from "./previewStatus";
 import { Server } from "./server";
 import { section } from "./settings";
 import { showStatus } from "./status";
@@ -30,6 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     output,
     showStatus(server),
+    offerPreview(server),
+    showPreviewStatus(server),
     vscode.commands.registerCommand(`${section}.restart`, () => server.restart()),
     vscode.commands.registerCommand(`${section}.showOutput`, () => {
       output.show();

@@ -13,6 +13,24 @@ import { section, serverSettings } from "./settings";
 
 const baselineRequest = new RequestType<{ uri: string }, { label: string }, void>("tfls-ext/baseline");
 const baselineChanged = new NotificationType0("tfls-ext/baselineChanged");
+const previewRequest = new RequestType<{ uri: string }, Preview, void>("tfls-ext/preview");
+const previewChanged = new NotificationType0("tfls-ext/previewChanged");
+
+/** The next plans of the roots that read a file. */
+export interface Preview {
+  text: string;
+  summary: string;
+  counts: Counts;
+}
+
+/** Numbers of changes. `certain` and `possible` are by action. */
+export interface Counts {
+  certain: Partial<Record<string, number>>;
+  possible: Partial<Record<string, number>>;
+  losesData: number;
+  mayLoseData: number;
+  compared: number;
+}
 
 /** Where the server is in its life. It is idle until a Terraform file is opened. */
 export type Phase = "idle" | "starting" | "running" | "stopped";
@@ -30,9 +48,13 @@ export class Server {
   private turn = Promise.resolve();
   private currentPhase: Phase = "idle";
   private readonly changed = new vscode.EventEmitter<void>();
+  private readonly previewChanged = new vscode.EventEmitter<void>();
 
   /** Fires when the phase or a baseline may have changed. */
   readonly onDidChange = this.changed.event;
+
+  /** Fires when a preview may have changed. */
+  readonly onDidChangePreview = this.previewChanged.event;
 
   constructor(
     private readonly extensionPath: string,
@@ -71,11 +93,19 @@ export class Server {
 
   /** Names what the server takes as last applied for a file. */
   async baseline(file: vscode.Uri): Promise<string> {
+    const { label } = await this.running().sendRequest(baselineRequest, { uri: file.toString() });
+    return label;
+  }
+
+  async preview(file: vscode.Uri): Promise<Preview> {
+    return await this.running().sendRequest(previewRequest, { uri: file.toString() });
+  }
+
+  private running(): LanguageClient {
     if (!this.client?.isRunning()) {
       throw new Error("the server is not running");
     }
-    const { label } = await this.client.sendRequest(baselineRequest, { uri: file.toString() });
-    return label;
+    return this.client;
   }
 
   private async launch(): Promise<void> {
@@ -99,6 +129,9 @@ export class Server {
       stdioOptions: { stdout: copyLog, stderr: copyLog },
       initializationOptions: () => serverSettings(),
       middleware: {
+        // The server would answer a lens with a file. Ours is a document that follows the edits.
+        executeCommand: (name, args: unknown[], next): unknown =>
+          name === `${section}.showPreview` ? vscode.commands.executeCommand(`${section}.preview`, ...args) : next(name, args),
         workspace: {
           configuration: ({ items }) =>
             items.map(({ scopeUri }) => serverSettings(scopeUri ? vscode.Uri.parse(scopeUri) : undefined)),
@@ -109,6 +142,9 @@ export class Server {
     });
     client.onNotification(baselineChanged, () => {
       this.changed.fire();
+    });
+    client.onNotification(previewChanged, () => {
+      this.previewChanged.fire();
     });
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {

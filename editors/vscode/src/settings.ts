@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 /** The section of our settings, and the prefix of our commands. */
 export const section = "tfls-ext";
 
-const passedOn = ["varFiles", "workspace", "baseline", "stateFile", "dialect", "severities"];
+const passedOn = ["varFiles", "workspace", "baseline", "stateFile", "dialect", "severities", "previewLens", "previewHover"];
 
 /** These extensions report syntax errors themselves. */
 const syntaxCheckers = ["hashicorp.terraform", "opentofu.vscode-opentofu"];

@@ -10,6 +10,7 @@ import (
 // sharedCapabilities are those whose answers are merged, by method.
 var sharedCapabilities = map[string]string{
 	protocol.MethodTextDocumentCodeAction: "codeActionProvider",
+	protocol.MethodTextDocumentCodeLens:   "codeLensProvider",
 	protocol.MethodTextDocumentHover:      "hoverProvider",
 	protocol.MethodTextDocumentInlayHint:  "inlayHintProvider",
 }

@@ -35,8 +35,9 @@ const (
 	// Full resolves actions, shows disabled ones, creates files, and is asked for settings.
 	Full Editor = `{
 		"general": {"positionEncodings": ["utf-8", "utf-16"]},
-		"window": {"workDoneProgress": true},
+		"window": {"workDoneProgress": true, "showDocument": {"support": true}},
 		"workspace": {"applyEdit": true, "configuration": true, "workspaceFolders": true, "inlayHint": {"refreshSupport": true},
+			"codeLens": {"refreshSupport": true},
 			"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create"]}},
 		"textDocument": {"hover": {"contentFormat": ["markdown"]}, "rename": {"prepareSupport": true},
 			"codeAction": {"dataSupport": true, "disabledSupport": true, "resolveSupport": {"properties": ["edit"]},
@@ -206,6 +207,8 @@ func (c *Client) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 		var params protocol.ConfigurationParams
 		err := protocol.Unmarshal(request.Params(), &params)
 		return slices.Repeat([]any{configuration}, len(params.Items)), err
+	case protocol.MethodWindowShowDocument:
+		return &protocol.ShowDocumentResult{Success: true}, nil
 	case protocol.MethodWorkspaceApplyEdit:
 		jsonrpc2.Async(ctx)
 		var params protocol.ApplyWorkspaceEditParams

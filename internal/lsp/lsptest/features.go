@@ -169,6 +169,17 @@ func (c *Client) Hints(path string) (labels []string) {
 	return labels
 }
 
+// Lenses returns a file's code lenses, each as its line, from 1, and its title: "3: replaced".
+func (c *Client) Lenses(path string) (titles []string) {
+	c.t.Helper()
+	var lenses []protocol.CodeLens
+	c.must(c.Call(protocol.MethodTextDocumentCodeLens, &protocol.CodeLensParams{TextDocument: protocol.TextDocumentIdentifier{URI: c.URI(path)}}, &lenses))
+	for _, lens := range lenses {
+		titles = append(titles, fmt.Sprintf("%d: %s", lens.Range.Start.Line+1, lens.Command.Title))
+	}
+	return titles
+}
+
 // Shown returns the messages that the user has been shown so far.
 func (c *Client) Shown() (shown []string) {
 	c.t.Helper()
