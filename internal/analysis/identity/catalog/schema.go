@@ -36,10 +36,21 @@ const (
 	BlockSet
 )
 
+// Spelling says which values a provider takes for one.
+type Spelling uint8
+
+// The spellings.
+const (
+	// AnySpelling means that nothing is known of them.
+	AnySpelling Spelling = iota
+	// CaseAndSpaces is for values that differ only in case, in spaces or in a final dot.
+	CaseAndSpaces
+)
+
 // Schema is what a provider's schema and its plans say of one resource type.
 type Schema struct {
 	Type string
-	// Provider and Version name the binary that the facts are from.
+	// Provider and Version name the binary that the facts are from. Version is "" for facts from elsewhere.
 	Provider, Version string
 	// Legacy is set for a type on the plugin SDK, which takes an empty string or collection for one that is not set.
 	Legacy bool
@@ -70,17 +81,12 @@ type Attribute struct {
 	Edit, Set, Unset Effect
 	// Normalised is set if the provider may take two spellings for one value, as it does for JSON policies.
 	Normalised bool
+	// Spelling says which spellings those are, where that is known.
+	Spelling Spelling
 
 	// UnknownOnCreate and UnknownOnUpdate say whether such a plan leaves a computed attribute unknown until the apply.
 	UnknownOnCreate, UnknownOnUpdate Frequency
+
+	// Condition settles MayReplace. It may be nil.
+	Condition *Condition
 }
-
-// EffectOf returns the effect of an edit from one known value to another. It settles MayReplace where the catalogue
-// states the condition. Sibling returns another argument of the resource by its path: null if it is not set, cty.DynamicVal if it is not known.
-func (a *Attribute) EffectOf(_, _ cty.Value, _ func(path string) cty.Value) Effect { return a.Edit }
-
-// Schema returns the facts of a resource type, or nil. The result is shared: callers must not change it.
-func (*Catalog) Schema(string) *Schema { return nil }
-
-// Holds names what is lost with an object of a type, such as "its items". It is "" if the object can be made again.
-func (*Catalog) Holds(string) string { return "" }
