@@ -5,6 +5,7 @@ import (
 	"log"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // findBuiltSchemas returns the schemas of the types that build theirs on demand and do not keep it.
@@ -63,6 +64,27 @@ func isSchemaOf(r *resource, schemas map[string]value) bool {
 			return false
 		}
 		if !n.isBlock && (n.Computed != schema.field("Computed").bool() || n.settable() != (schema.field("Required").bool() || schema.field("Optional").bool())) {
+			return false
+		}
+		if !fits(n, schema) {
+			return false
+		}
+	}
+	return true
+}
+
+// fits compares the names in nested blocks, which tell apart the schemas of types that are alike.
+func fits(n *node, schema value) bool {
+	element, ok := schema.optional("Elem")
+	if !ok || !strings.HasSuffix(element.concrete().typeName(), "schema.Resource") || !n.settable() {
+		return !n.isBlock
+	}
+	schemas := element.field("Schema").entries()
+	if !n.wire.IsCollectionType() || !n.wire.ElementType().IsObjectType() || len(schemas) != len(n.wire.ElementType().AttributeTypes()) {
+		return false
+	}
+	for name, inner := range schemas {
+		if child := n.children[name]; !n.wire.ElementType().HasAttribute(name) || child != nil && !fits(child, inner) {
 			return false
 		}
 	}

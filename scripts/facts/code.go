@@ -175,7 +175,7 @@ func (m *memory) reach(start uint64) []*function {
 	return reached
 }
 
-// captures returns the strings and the function values that a closure holds, also in slices or by reference.
+// captures returns the strings and the function values that a closure holds, also in slices.
 func (m *memory) captures(closure uint64) (texts []string, closures []uint64) {
 	isClosure := func(address uint64) bool { return m.functions[m.word(address)].Name != "" }
 	for offset := uint64(8); offset < m.scan(m.word(closure)).captured; offset += 8 {
@@ -185,10 +185,7 @@ func (m *memory) captures(closure uint64) (texts []string, closures []uint64) {
 			texts = append(texts, text)
 		case isClosure(pointer):
 			closures = append(closures, pointer)
-		case isClosure(m.word(pointer)):
-			if size > 100 || size == 0 {
-				size = 1
-			}
+		case size <= 100 && isClosure(m.word(pointer)):
 			for i := range size {
 				if element := m.word(pointer + 8*i); isClosure(element) {
 					closures = append(closures, element)
