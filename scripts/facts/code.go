@@ -15,6 +15,8 @@ type function struct {
 	uses  []uint64
 	// captured is how many bytes of its closure it reads.
 	captured uint64
+	// buildsSchema is set if it makes a resource of the SDK, and so names all of its attributes.
+	buildsSchema bool
 }
 
 // call is a call of a function, or of the method at an offset of an itab.
@@ -80,7 +82,13 @@ func (m *memory) scan(start uint64) *function {
 	// constants has the address or number in a register, and offsets the offset that it was loaded from.
 	constants, offsets := map[x86asm.Reg]uint64{}, map[x86asm.Reg]uint64{}
 	closure := map[x86asm.Reg]bool{x86asm.RDX: true}
-	var lastAddress uint64
+	// A string is an address and a length, which are loaded one after the other in either order.
+	var lastAddress, lastNumber uint64
+	noteText := func() {
+		if text := m.text(lastAddress, lastNumber); text != "" {
+			f.texts = append(f.texts, text)
+		}
+	}
 	for _, inst := range instructions {
 		if targets[inst.address] {
 			clear(constants)
@@ -100,10 +108,8 @@ func (m *memory) scan(start uint64) *function {
 		switch source := inst.Args[1].(type) {
 		case x86asm.Imm:
 			if inst.Op == x86asm.MOV {
-				constant = uint64(source)
-				if text := m.text(lastAddress, constant); text != "" {
-					f.texts = append(f.texts, text)
-				}
+				constant, lastNumber = uint64(source), uint64(source)
+				noteText()
 				lastAddress = 0
 			}
 		case x86asm.Mem:
@@ -115,6 +121,8 @@ func (m *memory) scan(start uint64) *function {
 				m.noteAddress(f, inst.next+offset)
 				if inst.Op == x86asm.LEA {
 					constant, lastAddress = inst.next+offset, inst.next+offset
+					noteText()
+					lastNumber = 0
 				}
 			}
 		}
@@ -127,6 +135,7 @@ func (m *memory) scan(start uint64) *function {
 
 // noteAddress records what a function may find at an address: code, an itab, or an array or a slice of strings.
 func (m *memory) noteAddress(f *function, address uint64) {
+	f.buildsSchema = f.buildsSchema || goType(address) == m.sdkResource
 	for _, used := range []uint64{address, m.word(address)} {
 		if m.functions[used].Name != "" || m.itabs[used] != "" {
 			f.uses = append(f.uses, used)
@@ -160,7 +169,7 @@ func (m *memory) reach(start uint64) []*function {
 	reached := []*function{m.scan(start)}
 	seen := map[uint64]bool{start: true}
 	add := func(address uint64) {
-		if name := m.functions[address].Name; !seen[address] && ownCode.MatchString(name) && !commonToType.MatchString(name) {
+		if name := m.functions[address].Name; !seen[address] && ownCode.MatchString(name) && !commonToType.MatchString(name) && !m.scan(address).buildsSchema {
 			seen[address], reached = true, append(reached, m.scan(address))
 		}
 	}

@@ -95,11 +95,17 @@ func named(r *resource, texts []string) (found []*node) {
 	return found
 }
 
+// keyedHelper matches the SDK's hooks that are made for one key.
+var keyedHelper = regexp.MustCompile(`\.(ForceNewIf|ForceNewIfChange|ComputedIf)\.func\d+$`)
+
 // subjects returns the attributes that the hook may pass to a method.
 func (h *hook) subjects(r *resource, method string) []*node {
 	keys := h.keys[method]
 	if !slices.Contains(keys, "") {
 		return named(r, keys)
+	}
+	if keyedHelper.MatchString(h.name) {
+		return named(r, h.captured)
 	}
 	return named(r, slices.Concat(keys, h.texts))
 }
@@ -109,14 +115,14 @@ func applyHooks(r *resource, hooks []*hook) {
 	forced := map[*node]bool{}
 	for _, h := range hooks {
 		subjects := h.subjects(r, "ForceNew")
-		unsure := slices.Contains(h.keys["ForceNew"], "")
-		if unsure && len(subjects) == 0 && len(h.captured) == 0 {
+		unsure := slices.Contains(h.keys["ForceNew"], "") && !keyedHelper.MatchString(h.name)
+		if unsure && len(subjects) == 0 {
 			r.walk("", func(_ string, n *node) { n.doubt(catalog.NotKnown) })
 		}
 		for _, n := range subjects {
 			forced[n] = true
 			n.doubt(catalog.MayReplace)
-			if unsure && len(h.captured) == 0 && !slices.ContainsFunc(subjects, func(other *node) bool { return n.children[other.name] == other }) {
+			if unsure && !slices.ContainsFunc(subjects, func(other *node) bool { return n.children[other.name] == other }) {
 				// The keys are made from the block's name.
 				n.walk("", func(_ string, inner *node) { inner.doubt(catalog.MayReplace) })
 			}

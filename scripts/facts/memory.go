@@ -20,7 +20,8 @@ type memory struct {
 	file  *os.File
 	pages map[uint64][]byte
 	// types is the address that the names of Go types are counted from.
-	types uint64
+	types       uint64
+	sdkResource goType
 	// functions and itabs are the symbols by their addresses. An itab pairs a type with an interface.
 	functions map[uint64]elf.Symbol
 	itabs     map[uint64]string

@@ -24,12 +24,14 @@ func applyModifyPlan(m *memory, r *resource, constructor uint64) {
 		log.Printf("%s: %s names %s", r.name, m.functions[method].Name, names(subjects))
 	}
 	for _, n := range subjects {
+		if n.name == "id" {
+			continue
+		}
 		n.doubt(catalog.MayReplace)
+		n.UnknownOnCreate = min(n.UnknownOnCreate, catalog.Sometimes)
 	}
 	for _, n := range r.children {
-		if n.UnknownOnCreate == catalog.Always && n.name != "id" && n.name != "arn" {
-			n.UnknownOnCreate, n.UnknownOnUpdate = catalog.Sometimes, catalog.Sometimes
-		}
+		n.UnknownOnUpdate = min(n.UnknownOnUpdate, catalog.Sometimes)
 	}
 }
 

@@ -24,7 +24,7 @@ func readSDK(m *memory, resources map[string]*resource) error {
 		}
 		for name, declaration := range types.entries() {
 			if resources[name] != nil {
-				declared[name] = declaration
+				declared[name], m.sdkResource = declaration, declaration.concrete().t
 			}
 		}
 	}
