@@ -10,6 +10,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/foreach"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/imports"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/moved"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/refactor/replacement"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/rules"
 )
 
@@ -28,9 +29,9 @@ var registry = []registration{
 	{rules.MovedMissing, fixMissingMove},
 	{rules.MovedInvalid, moved.FixInvalid},
 	{rules.SharedObjectDeleted, moved.FixSharedObject},
-	{rules.ForcedReplacement, nil},
-	{rules.DataDestroyed, nil},
-	{rules.ReplacementCollision, nil},
+	{rules.ForcedReplacement, replacement.FixForced},
+	{rules.DataDestroyed, moved.FixLoss},
+	{rules.ReplacementCollision, replacement.FixCollision},
 	{rules.OrphanedProvider, nil},
 	{rules.ImportInvalid, imports.Fix},
 	{rules.GeneratedFileRead, fileread.Fix},

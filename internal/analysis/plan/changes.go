@@ -176,7 +176,12 @@ func (p *Plan) differenceOf(f *Placement) Change {
 }
 
 // ChangeOf returns what the plan does to one object. It has no action if that stays as it is.
-func (p *Plan) ChangeOf(f *Placement) Change { return p.planning().changeOf(f) }
+func (p *Plan) ChangeOf(f *Placement) Change {
+	if p.SameFiles() {
+		return Change{}
+	}
+	return p.planning().changeOf(f)
+}
 
 func (pl *planner) changeOf(f *Placement) Change {
 	change := pl.placed(f)

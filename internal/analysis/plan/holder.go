@@ -50,3 +50,13 @@ func isGone(d *eval.Deployment, object Object, at address.Address) bool {
 	}
 	return false
 }
+
+// OutermostGone returns the start of an address, up to the first instance that is not there.
+func (p *Plan) OutermostGone(at address.Address) address.Address {
+	for n := 1; n < len(at); n++ {
+		if Holder(p.Deployment, at[:n]) == nil && (at[n-1].Key != address.AnyKey || p.DeclAt(at[:n]) == nil) {
+			return at[:n]
+		}
+	}
+	return at
+}

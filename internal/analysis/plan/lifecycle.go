@@ -88,11 +88,12 @@ func lifecyclePlace(decl *config.Decl, name string) source.Range {
 	return decl.Header
 }
 
-const triggerArgument = "replace_triggered_by"
+// TriggerArgument is the Argument of a cause that lies in a lifecycle block.
+const TriggerArgument = "replace_triggered_by"
 
 // triggers returns a cause for each entry of replace_triggered_by that fires. Old is nil for an object of a state.
 func (pl *planner) triggers(instance, old *eval.Instance) (causes []Cause) {
-	attr := instance.Decl.Block.Block("lifecycle").Attr(triggerArgument)
+	attr := instance.Decl.Block.Block("lifecycle").Attr(TriggerArgument)
 	if attr == nil {
 		return nil
 	}
@@ -120,7 +121,7 @@ func (pl *planner) triggers(instance, old *eval.Instance) (causes []Cause) {
 			}
 			if verdict != Same {
 				causes = append(causes, Cause{
-					Argument: triggerArgument, Verdict: verdict, Effect: catalog.Replaces, start: func() Start { return pl.startOfChange(target, "") },
+					Argument: TriggerArgument, Verdict: verdict, Effect: catalog.Replaces, start: func() Start { return pl.startOfChange(target, "") },
 					Recurring: !slices.ContainsFunc(o.causes, func(c Cause) bool { return !c.Recurring }),
 				})
 			}

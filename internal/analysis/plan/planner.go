@@ -103,7 +103,7 @@ func (pl *planner) plan(instance *eval.Instance) *outcome {
 	schema, exact := schemaOf(instance)
 	o.causes = append(pl.compare(instance, o, schema), pl.triggers(instance, o.old)...)
 	for i, cause := range o.causes {
-		o.causes[i].Certain = cause.Verdict == Different && cause.Effect != catalog.NotKnown && cause.Effect != catalog.MayReplace && (exact || cause.Argument == triggerArgument)
+		o.causes[i].Certain = cause.Verdict == Different && cause.Effect != catalog.NotKnown && cause.Effect != catalog.MayReplace && (exact || cause.Argument == TriggerArgument)
 	}
 	o.action, o.certain = actionOf(o.causes)
 	o.certain = o.certain && (exact || o.action == Replace)

@@ -106,12 +106,14 @@ func placeIn(block *config.Block, argument string) source.Range {
 
 var pastParticiples = map[Action]string{Create: "created", Update: "updated", Replace: "replaced", Destroy: "destroyed", Import: "imported", Forget: "forgotten", Move: "moved"}
 
-// Happens says what an action does, for a sentence: "is replaced", or "may be replaced".
-func (a Action) Happens(certain bool) string {
+// Done returns the action as a participle: "replaced".
+func (a Action) Done() string { return pastParticiples[a] }
+
+func (a Action) happens(certain bool) string {
 	if certain {
-		return "is " + pastParticiples[a]
+		return "is " + a.Done()
 	}
-	return "may be " + pastParticiples[a]
+	return "may be " + a.Done()
 }
 
 // startOfChange returns the start of an instance's change, as that of what reads it. It prefers the cause in one argument.
@@ -122,7 +124,7 @@ func (pl *planner) startOfChange(instance *eval.Instance, argument string) Start
 		causes = pl.creationCauses(Change{Address: at, Instance: instance})
 	}
 	if len(causes) == 0 {
-		return Start{Via: fmt.Sprintf("%s %s", at, cmp.Or(o.action, Update).Happens(o.certain)), Place: instance.Decl.Header}
+		return Start{Via: fmt.Sprintf("%s %s", at, cmp.Or(o.action, Update).happens(o.certain)), Place: instance.Decl.Header}
 	}
 	rank := func(c Cause) (rank int) {
 		for _, holds := range []bool{argument != "" && c.Name() == argument, c.MayReplace(), c.Certain, !c.Recurring} {
@@ -137,7 +139,7 @@ func (pl *planner) startOfChange(instance *eval.Instance, argument string) Start
 	if start.What == "" && start.Via == "" && cause.Argument != "" {
 		start.What = fmt.Sprintf("%s.%s changed", at, cause.Argument)
 	}
-	start.Via = fmt.Sprintf("%s %s", at, o.action.Happens(o.certain))
+	start.Via = fmt.Sprintf("%s %s", at, o.action.happens(o.certain))
 	return start
 }
 
@@ -149,7 +151,7 @@ func (pl *planner) startOfDeferral(data *eval.Instance) Start {
 		start = pl.startOfChange(found.awaited, "")
 	case found.lost != nil:
 		start = pl.lossCauses(found.lost)[0].Start()
-		start.Via = fmt.Sprintf("%s %s", found.lost.At, Destroy.Happens(true))
+		start.Via = fmt.Sprintf("%s %s", found.lost.At, Destroy.happens(true))
 	default:
 		start, _ = pl.traceBlock(data, nil)
 	}

@@ -51,6 +51,11 @@ type Fix func(*project.Project, rules.Finding) []Action
 // Offer returns the actions that a top-level block invites without a finding.
 type Offer func(*project.Project, *config.Module, *config.Block) []Action
 
+// Ready returns an action whose edits have been written already.
+func Ready(title string, risk Risk, proposal *Proposal) Action {
+	return Action{Title: title, Risk: risk, Propose: func() (*Proposal, error) { return proposal, nil }}
+}
+
 // Refused returns an action that only says why it cannot be done.
 func Refused(title string, reason error) Action {
 	return Action{Title: title, Risk: Decision, Refusal: reason.Error(), Propose: func() (*Proposal, error) { return nil, reason }}

@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -66,6 +67,30 @@ func (d *Draft) InsertAfter(block *config.Block, text string) {
 	d.Replace(file.Range(end, end), "\n\n"+strings.TrimRight(format(text), "\n"))
 }
 
+// AddToBlock adds lines at the end of a block, one level further in. A block of one line is opened up.
+func (d *Draft) AddToBlock(block *config.Block, lines string) {
+	file, closing := block.Range.File, block.Range.End-1
+	header := file.Line(file.LineOf(block.Range.Start)).Text()
+	outer := header[:len(header)-len(strings.TrimLeft(header, " \t"))]
+	var text strings.Builder
+	for line := range strings.Lines(lines) {
+		if line != "\n" {
+			text.WriteString(outer + "  ")
+		}
+		text.WriteString(line)
+	}
+	if file.LineOf(closing) != file.LineOf(block.Range.Start) {
+		d.InsertBefore(file.Range(closing, closing), text.String())
+		return
+	}
+	opening := block.Header.End + strings.IndexByte(file.Text[block.Header.End:], '{') + 1
+	inner := "\n"
+	if held := strings.TrimSpace(file.Text[opening:closing]); held != "" {
+		inner += outer + "  " + held + "\n"
+	}
+	d.Replace(file.Range(opening, closing), inner+text.String()+outer)
+}
+
 // Delete removes a block or argument with its lines, and a blank line that would be left over. Comments above it stay.
 func (d *Draft) Delete(at source.Range) {
 	file := at.File
@@ -98,9 +123,9 @@ func (d *Draft) AddMoved(module *config.Module, from, to address.Address, commen
 	d.AddHistory(module, comment+"moved {\nfrom = "+from.String()+"\nto = "+to.String()+"\n}\n")
 }
 
-// AddRemoved adds the block that makes Terraform forget a resource or module, and keep its objects.
-func (d *Draft) AddRemoved(module *config.Module, from address.Address) {
-	d.AddHistory(module, "removed {\nfrom = "+from.String()+"\n\nlifecycle {\ndestroy = false\n}\n}\n")
+// AddRemoved adds the block that makes Terraform forget a resource or module and keep its objects, or else destroy them.
+func (d *Draft) AddRemoved(module *config.Module, from address.Address, destroy bool) {
+	d.AddHistory(module, fmt.Sprintf("removed {\nfrom = %s\n\nlifecycle {\ndestroy = %t\n}\n}\n", from, destroy))
 }
 
 // AddHistory adds a moved or removed block where the module keeps them, else to moved.tf.

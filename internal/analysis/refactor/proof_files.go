@@ -57,7 +57,8 @@ func (c *comparison) unannounced(ctx context.Context) ([]unannouncedChange, erro
 	}
 	for _, setting := range settings {
 		switch kind := setting.Block.Type; {
-		case kind == "removed" && setting.Action != plan.Destroy && c.announced.covers(plan.Forget, c.after.Config, setting.Address):
+		case kind == "removed" && setting.Action != plan.Destroy &&
+			(c.announced.covers(plan.Forget, c.after.Config, setting.Address) || c.announced.covers(plan.Destroy, c.after.Config, setting.Address)):
 		case setting.Action == plan.Update:
 			found = append(found, updates.beyond(setting.Label, setting.Address, setting.Node, setting.Block, setting.Causes)...)
 		case kind == "resource" || kind == "module":

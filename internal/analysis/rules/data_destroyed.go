@@ -51,9 +51,9 @@ removed {
 
 // Loss is the detail of a data-destroyed finding.
 type Loss struct {
-	// Root is a directory, and At the outermost address on the way to the objects that nothing manages.
-	Root string
-	At   address.Address
+	// Root is a directory, and Block the outermost block on the way to the objects that is gone or has lost an instance.
+	Root  string
+	Block address.Address
 }
 
 func reportDestroyedData(g damage) {
@@ -65,24 +65,14 @@ func reportDestroyedData(g damage) {
 			changes = append(changes, g.ChangeOf(f))
 		}
 	}
-	g.report(changes, func(c plan.Change) string { return g.outermostGone(c.Address).Static().String() }, g.lossFinding)
-}
-
-// outermostGone returns the start of an address up to the first instance that is not there.
-func (g damage) outermostGone(at address.Address) address.Address {
-	for n := 1; n < len(at); n++ {
-		if plan.Holder(g.Deployment, at[:n]) == nil {
-			return at[:n]
-		}
-	}
-	return at
+	g.report(changes, func(c plan.Change) string { return g.OutermostGone(c.Address).Static().String() }, g.lossFinding)
 }
 
 func (g damage) lossFinding(first plan.Change) Finding {
-	gone := g.outermostGone(first.Address)
+	gone := g.OutermostGone(first.Address)
 	first.Address = gone
 	places, at := PlacesOf(g.Plan, first), first.Placement.At
-	finding := Finding{Range: places[0], Details: []any{Loss{g.Dir, gone}}}
+	finding := Finding{Range: places[0], Details: []any{Loss{g.Dir, gone.Static()}}}
 	if decl := g.DeclAt(gone); decl != nil && decl.Header == places[0] {
 		if len(places) > 1 {
 			// The module's own block is the same for its other callers.

@@ -63,7 +63,7 @@ func (h forgetting) drop() (*refactor.Proposal, error) {
 		return nil, err
 	}
 	draft.Delete(h.dropped.Range)
-	draft.AddRemoved(module, address.Address{h.dropped.Step})
+	draft.AddRemoved(module, address.Address{h.dropped.Step}, false)
 	note, _ := h.versionNote()
 	announced := refactor.Announcement{{Action: plan.Forget, Module: module.Dir, Address: address.Address{h.dropped.Step}, KeptBy: h.kept.Step}}
 	if h.together() && slices.ContainsFunc(module.Imports, func(block *config.Block) bool { return imports(block, h.dropped.Step) }) {

@@ -88,7 +88,7 @@ func offer(title string, risk refactor.Risk, proposal *refactor.Proposal, err er
 	if err != nil {
 		return refactor.Refused(title, err)
 	}
-	return refactor.Action{Title: title, Risk: risk, Propose: func() (*refactor.Proposal, error) { return proposal, nil }}
+	return refactor.Ready(title, risk, proposal)
 }
 
 // RequireMoved checks that required_version lets a module have moved blocks, and adds a note if it also permits older versions.

@@ -12,18 +12,25 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
-// forgetter writes the removed blocks that keep shared objects.
+// forgetter writes removed blocks.
 type forgetter struct {
-	plans    []*plan.Plan
+	plans []*plan.Plan
+	// action is Forget, or Destroy for blocks that confirm a loss. Meant says whether it is meant for an object.
+	action   plan.Action
+	meant    func(*plan.Placement) bool
 	proposal *refactor.Proposal
 	// done holds the addresses that are dealt with, after the directory of the module that names them.
 	done map[[2]string]bool
 	risk refactor.Risk
 }
 
+func newForgetter(p *project.Project, plans []*plan.Plan, action plan.Action, meant func(*plan.Placement) bool) *forgetter {
+	return &forgetter{plans: plans, action: action, meant: meant, proposal: &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, done: map[[2]string]bool{}}
+}
+
 // FixSharedObject returns the fix of a shared-object-deleted finding.
 func FixSharedObject(p *project.Project, finding rules.Finding) []refactor.Action {
-	f := &forgetter{plansOf(p, p.RootsReading(finding.Range.File.Path)), &refactor.Proposal{Draft: refactor.NewDraft(p.Tree)}, map[[2]string]bool{}, refactor.Safe}
+	f := newForgetter(p, plansOf(p, p.RootsReading(finding.Range.File.Path)), plan.Forget, func(placement *plan.Placement) bool { return placement.SharedWith != nil })
 	var err error
 	for _, next := range f.plans {
 		for _, placement := range next.Matched() {
@@ -55,7 +62,7 @@ func (f *forgetter) forget(next *plan.Plan, placement *plan.Placement) error {
 			}
 		}
 	}
-	return f.forgetInstance(next, placement)
+	return f.removeInstance(next, placement, placement.At)
 }
 
 // spare makes the removed block that destroys a shared object forget it instead.
@@ -85,7 +92,7 @@ func (f *forgetter) spare(next *plan.Plan, placement *plan.Placement) error {
 }
 
 func (f *forgetter) announce(module *config.Module, at address.Address) {
-	f.proposal.Announced = append(f.proposal.Announced, refactor.Announced{Action: plan.Forget, Module: module.Dir, Address: at})
+	f.proposal.Announced = append(f.proposal.Announced, refactor.Announced{Action: f.action, Module: module.Dir, Address: at})
 }
 
 // allShared reports whether every object of a block, in every instance of a module, lives on at another address.
@@ -103,35 +110,35 @@ func (f *forgetter) allShared(module *config.Module, block address.Address) bool
 	return true
 }
 
-// forgetInstance moves one instance to a name of its own, since a removed block takes no key.
-func (f *forgetter) forgetInstance(next *plan.Plan, placement *plan.Placement) error {
+// removeInstance moves one instance, which is an object's or that of a call around it, to a name of its own, since a removed block takes no key.
+func (f *forgetter) removeInstance(next *plan.Plan, placement *plan.Placement, at address.Address) error {
 	root := next.Top.Module
-	if !placement.At.Known() {
-		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", placement.At)
+	if !at.Known() {
+		return refactor.Refuse("the keys of %s are not known, so it cannot be forgotten alone. Name the state with --state", at)
 	}
-	name := [2]string{root.Dir, "instance " + placement.At.String()}
+	name := [2]string{root.Dir, "instance " + at.String()}
 	if f.done[name] {
 		return nil
 	}
 	f.done[name] = true
 	for _, other := range f.plans {
-		if other.Root == next.Root && slices.ContainsFunc(other.Matched(), func(o *plan.Placement) bool { return o.SharedWith == nil && o.At.Equal(placement.At) }) {
-			return refactor.Refuse("in %s, %s has an object of its own, which would be forgotten too", other.Label(), placement.At)
+		if other.Root == next.Root && slices.ContainsFunc(other.Matched(), func(o *plan.Placement) bool { return !f.meant(o) && o.At.HasPrefix(at) }) {
+			return refactor.Refuse("in %s, %s has an object of its own, which would be %s too", other.Label(), at, f.action.Done())
 		}
 	}
 	if l, implicit := impliedBlock(next, placement); implicit {
 		f.proposal.Draft.AddMoved(l.module, l.from, l.to, "")
 	}
-	ownAddress := f.freeName(root, placement.At.Last())
-	f.proposal.Draft.AddMoved(root, placement.At, ownAddress, "# A removed block cannot name one instance, so it gets a name of its own.\n")
-	f.announce(root, placement.At)
+	ownAddress := f.freeName(root, at.Last())
+	f.proposal.Draft.AddMoved(root, at, ownAddress, "# A removed block cannot name one instance, so it gets a name of its own.\n")
+	f.announce(root, at)
 	return f.addRemoved(root, ownAddress)
 }
 
 func (f *forgetter) freeName(module *config.Module, step address.Step) address.Address {
 	blocks := blocksOf(module)
 	for n := 1; ; n++ {
-		at := address.Address{{Type: step.Type, Name: fmt.Sprintf("%s_forgotten_%d", step.Name, n)}}
+		at := address.Address{{Mode: step.Mode, Type: step.Type, Name: fmt.Sprintf("%s_%s_%d", step.Name, f.action.Done(), n)}}
 		name := [2]string{module.Dir, at.String()}
 		if !f.done[name] && module.Decl(at[0]) == nil && !slices.ContainsFunc(blocks, func(l movedBlock) bool { return l.to.Equal(at) || l.from.Equal(at) }) {
 			f.done[name] = true
@@ -141,7 +148,7 @@ func (f *forgetter) freeName(module *config.Module, step address.Step) address.A
 }
 
 func (f *forgetter) addRemoved(module *config.Module, from address.Address) error {
-	f.proposal.Draft.AddRemoved(module, from)
+	f.proposal.Draft.AddRemoved(module, from, f.action == plan.Destroy)
 	f.announce(module, from)
 	return require(f.proposal, "A removed block", "1.7.0", module)
 }
