@@ -52,7 +52,6 @@ func (c Cause) Parts() []Cause {
 		return []Cause{c}
 	}
 	before, after := c.Before, c.After
-	// Only a mark on the whole of a text tells that it holds a secret.
 	if x, y := document(before), document(after); x != nil && y != nil {
 		before, after = x, y
 	}
@@ -75,9 +74,44 @@ func (c Cause) Parts() []Cause {
 		}
 	}
 	if len(parts) == 0 || len(parts) > maxParts {
+		c.Before, c.After = excerpts(c.Before, c.After)
 		return []Cause{c}
 	}
 	return parts
+}
+
+// excerptMargin is how many characters of a long text are shown on each side of what differs.
+const excerptMargin = 24
+
+// excerpts cuts two long texts down to where they differ.
+func excerpts(before, after *term.Term) (shortBefore, shortAfter *term.Term) {
+	var standIns term.StandIns
+	isText := func(t *term.Term) bool { return t.IsString() || t.Kind == term.Template }
+	if !isText(before) || !isText(after) || before.Equal(after) || after.Has(term.AnyPending) {
+		return before, after
+	}
+	a, b := []rune(standIns.Text(before)), []rune(standIns.Text(after))
+	shorter, start, end := min(len(a), len(b)), 0, 0
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for end < shorter-start && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	cut := func(whole *term.Term, letters []rune) *term.Term {
+		text := string(letters)
+		if end > 2*excerptMargin {
+			text = string(letters[:len(letters)-end+excerptMargin]) + "…"
+		}
+		if start > 2*excerptMargin {
+			text = "…" + text[len(string(letters[:start-excerptMargin])):]
+		}
+		if term.AssignsSecret(string(letters)) {
+			return standIns.Term(text).Marked(term.Secret)
+		}
+		return standIns.Term(text).From(whole.Origin())
+	}
+	return cut(before, a), cut(after, b)
 }
 
 // Shown returns the two values as a plan prints them. One that nothing tells is empty.

@@ -69,7 +69,7 @@ func (p *printer) print(parts ...any) {
 func (p *printer) term(t *Term) {
 	switch {
 	case p.out.Len() > p.width:
-	case t.own.Marks&Hidden != 0 && t.Kind != Symbol:
+	case t.own.Marks&Hidden != 0 && t.Kind != Symbol, t.IsString() && AssignsSecret(t.value.AsString()):
 		p.print(HiddenText)
 	case t.Kind == Scalar:
 		p.scalar(t)

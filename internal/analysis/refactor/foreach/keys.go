@@ -2,7 +2,6 @@ package foreach
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -187,7 +186,7 @@ func (c *conversion) checkKeys(field string) error {
 
 func checkKey(key *term.Term, what, where string) error {
 	switch {
-	case key.Has(term.Hidden) || holdsPassword(key):
+	case key.Has(term.Hidden) || term.AssignsSecret(key.Prefix()):
 		return secretRefusal(what)
 	case key.IsNull():
 		return refactor.Refuse("%s has a null in %s, which cannot be a key. Remove it, or give it a value", what, where)
@@ -199,17 +198,6 @@ func checkKey(key *term.Term, what, where string) error {
 		return untilApplyRefusal(what)
 	}
 	return nil
-}
-
-// holdsPassword reports whether a key is a URL with a password in it.
-func holdsPassword(key *term.Term) bool {
-	text, _ := key.AsString()
-	location, err := url.Parse(text)
-	if err != nil {
-		return false
-	}
-	_, holds := location.User.Password()
-	return holds
 }
 
 func secretRefusal(what string) error {

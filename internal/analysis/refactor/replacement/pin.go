@@ -94,7 +94,7 @@ func inlined(attr *config.Attr, instances []kept) string {
 			continue
 		}
 		at, text := attr.RangeOf(node.Range()), literal(old)
-		if file := at.File; old.IsString() && len(ref.Path) == 2 && file.Text[attr.ExprRange().Start] == '"' &&
+		if file := at.File; old.IsString() && inQuotes(ref) &&
 			strings.HasSuffix(file.Text[:at.Start], "${") && strings.HasPrefix(file.Text[at.End:], "}") {
 			at, text = file.Range(at.Start-len("${"), at.End+len("}")), text[1:len(text)-1]
 		}
@@ -102,4 +102,13 @@ func inlined(attr *config.Attr, instances []kept) string {
 	}
 	text, _ := source.Apply(attr.ExprRange(), edits)
 	return text
+}
+
+// inQuotes reports whether a reference is a part of a template that is no heredoc, so that escapes hold there.
+func inQuotes(ref references.Reference) bool {
+	if len(ref.Path) < 2 {
+		return false
+	}
+	template, isPart := ref.Path[len(ref.Path)-2].(*hclsyntax.TemplateExpr)
+	return isPart && strings.HasPrefix(ref.Attr.TextOf(template), `"`)
 }
