@@ -1,8 +1,10 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
@@ -106,19 +108,13 @@ func deploymentsOf(all []occurrence) string {
 func reasons(all []occurrence, change analysis.PlannedChange, depth int, dir string) (lines []detail) {
 	variants := grouped(all, func(o occurrence) string { return o.Why })
 	for _, same := range variants[:min(len(variants), maxVariants)] {
-		why, where := same[0].Why, starts(same, dir)
-		switch {
-		case why != "":
-		case same[0].Argument != "":
-			why = "it was edited"
-		case change.Gone && change.Action == plan.Destroy && where != "":
-			why = "it is no longer declared"
-		case where == "" || len(change.Places) > 0 && same[0].Start == change.Places[0]:
-			continue // the line of the change says it all
-		default:
-			why = "declared"
+		first, text := same[0], cmp.Or(same[0].Why, "edited")
+		if first.Argument == "" && change.Action == plan.Create && slices.Contains(change.Places, first.Start) && len(change.Places) == 1 {
+			continue // a new block, at which the change's own line points
 		}
-		text := why + pick(where == "", "", " in "+where)
+		if where := starts(same, dir); where != "" {
+			text += pick(strings.HasSuffix(text, " deleted"), " from ", " in ") + where
+		}
 		lines = append(lines, detail{depth: depth, text: pick(len(variants) > 1, deploymentsOf(same)+": ", "") + text})
 	}
 	if len(variants) > maxVariants {
