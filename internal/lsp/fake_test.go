@@ -61,12 +61,13 @@ func (f fakeServer) answer(call *jsonrpc2.Call) string {
 	}
 	return map[string]string{
 		protocol.MethodInitialize: fmt.Sprintf(`{"serverInfo":{"name":%q},"capabilities":{"textDocumentSync":%s,
-			"completionProvider":{"triggerCharacters":["."]},"hoverProvider":true,"unheardOf":{"a":1},
+			"completionProvider":{"triggerCharacters":["."]},"hoverProvider":true,"codeLensProvider":{"resolveProvider":true},"unheardOf":{"a":1},
 			"codeActionProvider":{"codeActionKinds":["source.format"],"resolveProvider":true},
 			"executeCommandProvider":{"commands":["fake.run"]}}}`, f.role, sync),
 		protocol.MethodTextDocumentCompletion:  `[{"label":"<theirs>","unheardOf":12345678901234567890}]`,
 		protocol.MethodTextDocumentHover:       `{"contents":["their hover",{"language":"hcl","value":"a = 1"}]}`,
 		protocol.MethodTextDocumentCodeAction:  `[{"title":"Format","kind":"source.format","data":7}]`,
+		protocol.MethodTextDocumentCodeLens:    `[{"range":{"start":{"line":0,"character":0},"end":{"line":0,"character":1}},"command":{"title":"2 references","command":"fake.run"}}]`,
 		protocol.MethodCodeActionResolve:       `{"title":"Format, resolved"}`,
 		protocol.MethodWorkspaceExecuteCommand: `"ran"`,
 		protocol.MethodShutdown:                `null`,

@@ -21,3 +21,17 @@ func TestTextStaysText(t *testing.T) {
 	check(plain.CodeSpan("`a``\n# b"), "``` `a``\\n# b ```")
 	check(plain.CodeBlock("text", "```\n[x](y)"), "````text\n```\n[x](y)\n````")
 }
+
+func TestProseMeansNothingToMarkdown(t *testing.T) {
+	for text, want := range map[string]string{
+		"It's a well-known word (really), so: 3.":    "It's a well-known word (really), so: 3.",
+		`a.b["x y"] and (main.tf:3).`:                "`a.b[\"x y\"]` and (`main.tf:3`).",
+		"Run `terraform get`.":                       "Run `terraform get`.",
+		"@all #1 <b> [a](b) www.a.example :tada: **": "`@all` `#1` `<b>` `[a](b`) `www.a.example` `:tada`: `**`",
+		"a` <b>\n# c": "`` a` `` `<b>\\n#` c",
+	} {
+		if got := plain.Prose(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -15,38 +15,29 @@ import (
 const (
 	maxCauses   = 8
 	maxVariants = 4
-	maxValue    = 100
-	// valueContext is how much of their common start is kept of two long values.
-	valueContext = 24
 )
 
 // detail is one line below a change.
 type detail struct {
 	depth int
+	// reason is set if it says what started the lines above it.
+	reason bool
 	// remark says that an argument forces a replacement, and place is where the line's text stands.
 	text, remark, place string
 }
 
-// details explains the group's change number i. Paths are relative to dir.
+// details explains the group's change number i, whose causes come weightiest first. Paths are relative to dir.
 func (g group) details(i int, dir string) (lines []detail) {
 	change := g.changes()[i]
-	order := make([]int, len(change.Causes))
-	for n := range order {
-		order[n] = n
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
-		x, y := change.Causes[a], change.Causes[b]
-		return 2*trueFirst(x.Replaces, y.Replaces) + trueFirst(x.Certain, y.Certain)
-	})
-	for _, n := range order[:min(len(order), maxCauses)] {
+	for n := range min(len(change.Causes), maxCauses) {
 		next := g.cause(i, n, dir)
 		// Arguments that change for one reason have it once, after the last of them.
-		if len(lines) > 0 && len(next) > 0 && lines[len(lines)-1] == next[len(next)-1] {
+		if len(lines) > 0 && len(next) > 0 && next[len(next)-1].reason && lines[len(lines)-1] == next[len(next)-1] {
 			lines = lines[:len(lines)-1]
 		}
 		lines = append(lines, next...)
 	}
-	if more := len(order) - maxCauses; more > 0 {
+	if more := len(change.Causes) - maxCauses; more > 0 {
 		lines = append(lines, detail{text: "and " + count(more, "more argument")})
 	}
 	return lines
@@ -73,11 +64,14 @@ func (g group) cause(i, n int, dir string) []detail {
 		lines[0].remark = pick(first.Certain, "# forces replacement", "# may force replacement")
 	}
 	variants := grouped(all, func(o occurrence) [2]string { return [2]string{o.Before, o.After} })
-	switch values := transition(first.Cause); {
+	switch before, after := valuesOf(first.Cause); {
 	case len(variants) > 1:
 		lines = append(lines, variantLines(variants)...)
-	case values != "":
-		lines[0].text += " = " + values
+	case len(before)+len(after) > maxValue:
+		// One above the other, where the eye finds the difference.
+		lines = append(lines, detail{depth: 1, text: "was " + before}, detail{depth: 1, text: "now " + after})
+	case after != "":
+		lines[0].text += " = " + before + " -> " + after
 	}
 	if !slices.ContainsFunc(all, func(o occurrence) bool { return o.Why != "" }) {
 		lines[0].place = starts(all, dir)
@@ -88,7 +82,9 @@ func (g group) cause(i, n int, dir string) []detail {
 
 func variantLines(variants [][]occurrence) (lines []detail) {
 	for _, same := range variants[:min(len(variants), maxVariants)] {
-		lines = append(lines, detail{depth: 1, text: deploymentsOf(same) + ": " + transition(same[0].Cause)})
+		if before, after := valuesOf(same[0].Cause); after != "" {
+			lines = append(lines, detail{depth: 1, text: deploymentsOf(same) + ": " + before + " -> " + after})
+		}
 	}
 	if len(variants) > maxVariants {
 		lines = append(lines, detail{depth: 1, text: "and other values in " + count(len(slices.Concat(variants[maxVariants:]...)), "more deployment")})
@@ -115,7 +111,7 @@ func reasons(all []occurrence, change analysis.PlannedChange, depth int, dir str
 		if where := starts(same, dir); where != "" {
 			text += pick(strings.HasSuffix(text, " deleted"), " from ", " in ") + where
 		}
-		lines = append(lines, detail{depth: depth, text: pick(len(variants) > 1, deploymentsOf(same)+": ", "") + text})
+		lines = append(lines, detail{depth: depth, reason: true, text: pick(len(variants) > 1, deploymentsOf(same)+": ", "") + text})
 	}
 	if len(variants) > maxVariants {
 		lines = append(lines, detail{depth: depth, text: "and other reasons in " + count(len(slices.Concat(variants[maxVariants:]...)), "more deployment")})
@@ -139,29 +135,4 @@ func placesText(places []source.Range, dir string, limit int) string {
 		}
 	}
 	return listed(all, limit)
-}
-
-// transition is `"a" -> "b"`. Long values are cut around their first difference.
-func transition(c analysis.Cause) string {
-	before, after := []rune(c.Before), []rune(c.After)
-	if len(before) == 0 && len(after) == 0 {
-		return ""
-	}
-	common := 0
-	for common < min(len(before), len(after)) && before[common] == after[common] {
-		common++
-	}
-	if c.Before == c.After || max(len(before), len(after)) <= maxValue {
-		common = 0
-	}
-	skip := max(common-valueContext, 0)
-	return excerpt(before, skip) + " -> " + excerpt(after, skip)
-}
-
-func excerpt(value []rune, skip int) string {
-	if len(value) == 0 {
-		return "(not known)"
-	}
-	end := min(len(value), skip+maxValue)
-	return pick(skip > 0, "…", "") + string(value[skip:end]) + pick(end < len(value), "…", "")
 }

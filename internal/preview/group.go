@@ -1,7 +1,6 @@
 package preview
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,31 +60,6 @@ func shapeOf(p analysis.Preview) string {
 
 func (g group) changes() []analysis.PlannedChange { return g.deployments[0].Changes }
 
-// names returns the shortest names that tell the deployments apart.
-func names(deployments []analysis.Preview) []string {
-	oneRoot := !slices.ContainsFunc(deployments, func(p analysis.Preview) bool { return p.Root != deployments[0].Root })
-	all := make([]string, len(deployments))
-	for i, p := range deployments {
-		all[i] = pick(oneRoot, cmp.Or(p.Name, p.Label), p.Label)
-	}
-	return all
-}
-
-// labels names deployments within the workspace, those of one root together: "app (dev, prod)".
-func labels(deployments []analysis.Preview) (all []string) {
-	for _, same := range grouped(deployments, func(p analysis.Preview) string { return strings.TrimSuffix(p.Label, " ("+p.Name+")") }) {
-		if root, named := strings.CutSuffix(same[0].Label, " ("+same[0].Name+")"); named {
-			all = append(all, root+" ("+listed(names(same), maxLabels)+")")
-		} else {
-			all = append(all, same[0].Label)
-		}
-	}
-	return all
-}
-
-// maxLabels is how many deployments a heading or a sentence names.
-const maxLabels = 8
-
 func baselines(deployments []analysis.Preview) string {
 	var all []string
 	for _, p := range deployments {
@@ -96,7 +70,7 @@ func baselines(deployments []analysis.Preview) string {
 
 // tally is the counts of one of the group's deployments.
 func (g group) tally() string {
-	return Count(g.deployments[0]).String() + pick(len(g.deployments) > 1, fmt.Sprintf(", in each of %d deployments", len(g.deployments)), "")
+	return pick(len(g.deployments) > 1, fmt.Sprintf("In each of these %d: ", len(g.deployments)), "Here: ") + Count(g.deployments[0]).String() + "."
 }
 
 // headline is the summary, without a full stop.
@@ -123,7 +97,7 @@ func (o overview) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("%d of %d deployments %s no changes.", len(o.unchanged), o.counts.Compared, pick(len(o.unchanged) == 1, "has", "have")))
 	}
 	if len(o.noBaseline) > 0 {
-		notes = append(notes, "Not compared, for lack of a baseline: "+listed(labels(o.noBaseline), maxLabels)+
+		notes = append(notes, "Not compared, for lack of a baseline: "+heading(o.noBaseline)+
 			". Commit the files as they were last applied, or name a revision or a state as the baseline.")
 	}
 	return notes

@@ -31,13 +31,13 @@ func Markdown(previews *analysis.Previews, dir string) string {
 	cut := Count()
 	full, last := false, harm(-1)
 	for _, p := range o.parts(dir) {
-		heading := pick(p.harm == last, "", "### "+partHeadings[p.harm]+"\n\n")
+		title := pick(p.harm == last, "", "### "+partHeadings[p.harm]+"\n\n")
 		text, shown := "", 0
 		if !full {
-			text, shown = p.markdown(plain.CommentRoom - out.Len() - len(heading) - len(end))
+			text, shown = p.markdown(plain.CommentRoom - out.Len() - len(title) - len(end))
 		}
 		if shown > 0 {
-			out.WriteString(heading + text)
+			out.WriteString(title + text)
 			last = p.harm
 		}
 		full = shown < len(p.entries)
@@ -72,16 +72,12 @@ func (p part) count(counts *Counts, entries []entry) {
 
 // markdown returns as many entries as fit in room, and their number. All text from the files is in code.
 func (p part) markdown(room int) (text string, shown int) {
-	var named []string
-	for _, label := range labels(p.deployments) {
-		named = append(named, plain.CodeSpan(label))
-	}
-	title := fmt.Sprintf("**%s**, compared with %s\n\n", listed(named, maxLabels), plain.CodeSpan(baselines(p.deployments)))
+	title := fmt.Sprintf("**%s**, compared with %s\n\n", plain.CodeSpan(heading(p.deployments)), plain.CodeSpan(baselines(p.deployments)))
 	frame := func(block string) string { return title + block + "\n\n" }
 	if p.harm == harmless {
 		counts := Count()
 		p.count(&counts, p.entries)
-		summary := plain.HTMLCode(listed(labels(p.deployments), 3)) + ": " + counts.String()
+		summary := plain.HTMLCode(heading(p.deployments)) + ": " + counts.String()
 		frame = func(block string) string {
 			return "<details><summary>" + summary + "</summary>\n\n" + title + block + "\n\n</details>\n\n"
 		}

@@ -105,12 +105,12 @@ func Text(previews *analysis.Previews, dir string, p terminal.Palette) string {
 	o := overviewOf(previews)
 	var out strings.Builder
 	for _, g := range o.groups {
-		fmt.Fprintf(&out, "%s, compared with %s:\n\n", p.Paint(terminal.Bold, plain.Line(listed(labels(g.deployments), maxLabels))), plain.Line(baselines(g.deployments)))
+		fmt.Fprintf(&out, "%s, compared with %s:\n\n", p.Paint(terminal.Bold, plain.Line(heading(g.deployments))), plain.Line(baselines(g.deployments)))
 		for _, e := range g.entries(dir) {
 			out.WriteString("  " + strings.Join(layout{Palette: p}.lines(e), "\n  ") + "\n\n")
 		}
 		if len(o.groups) > 1 || len(g.deployments) > 1 {
-			out.WriteString("  " + sentence(g.tally()) + "\n\n")
+			out.WriteString("  " + g.tally() + "\n\n")
 		}
 	}
 	out.WriteString(p.Paint(terminal.Bold, o.headline()+".") + "\n")
@@ -128,6 +128,3 @@ func Text(previews *analysis.Previews, dir string, p terminal.Palette) string {
 	}
 	return out.String()
 }
-
-// sentence is for text of our own, which starts with an ASCII character.
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }

@@ -1,7 +1,9 @@
 package report_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,4 +70,16 @@ func TestNamesStayText(t *testing.T) {
 	result := parsed.Runs[0].Results[0]
 	check(*result.Locations[0].PhysicalLocation.ArtifactLocation.URI, "./a,b:%20100%25.tf")
 	check(*result.Message.Text, "\x1b[2J 5%\n::error::forged [a\\](b)")
+}
+
+func TestMarkdownKeepsErrorsWhenItIsCut(t *testing.T) {
+	r := reportOf("index-shift", "main.tf", "«x»", "a.b will shift, says @someone")
+	r.Findings = slices.Repeat(r.Findings, 2000)
+	r.Findings[1999].Severity = analysis.Error
+	got := r.Markdown()
+	left := fmt.Sprintf("**Left out, to fit in a comment: %d warnings.**", 1999-strings.Count(got, "**warning**"))
+	const start = "## 1 error, 1999 warnings\n\n- **error** `index-shift` at `main.tf:1:1`: `a.b` will shift, says `@someone`\n"
+	if len(got) > 65536 || !strings.HasPrefix(got, start) || !strings.Contains(got, left) {
+		t.Errorf("got %d bytes:\n%s\n...\n%s", len(got), got[:200], got[len(got)-300:])
+	}
 }
