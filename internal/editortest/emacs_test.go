@@ -32,6 +32,11 @@ func TestEmacsFrontsTFLint(t *testing.T) {
 	})
 }
 
+func TestEmacsPreviews(t *testing.T) {
+	t.Parallel()
+	emacs(t, newCommittedRoot(t), snippet(t, "Emacs")+noUpstream, "preview")
+}
+
 func TestEmacsTakesSettings(t *testing.T) {
 	t.Parallel()
 	dir := newRoot(t)

@@ -21,6 +21,11 @@ func TestNeovimRefactors(t *testing.T) {
 	checkRefactoring(t, func(dir string) { neovim(t, dir, snippet(t, "Neovim"), "refactor") })
 }
 
+func TestNeovimPreviews(t *testing.T) {
+	t.Parallel()
+	neovim(t, newCommittedRoot(t), snippet(t, "Neovim"), "preview")
+}
+
 func TestNeovimTakesSettings(t *testing.T) {
 	t.Parallel()
 	dir := newRoot(t)

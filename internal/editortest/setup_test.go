@@ -96,6 +96,15 @@ func newRoot(t *testing.T) string {
 	return dir
 }
 
+// newCommittedRoot is newRoot with a baseline.
+func newCommittedRoot(t *testing.T) string {
+	t.Helper()
+	dir := newRoot(t)
+	testtool.Git(t, dir, "add", "-A")
+	testtool.Git(t, dir, "commit", "-m", "applied")
+	return dir
+}
+
 // checkRefactoring has edit convert terraform_data.user and rename terraform_data.marker in
 // an applied root. Terraform must then move those objects, and change nothing.
 func checkRefactoring(t *testing.T, edit func(dir string)) {

@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func TestHalfTypedTextDestroysNothing(t *testing.T) {
 	c, _ := startPlanned(t, lsptest.Options{})
 	c.Replace("main.tf", `"spare" {}`, `"spare {`)
 	for _, lens := range c.Lenses("main.tf") {
-		if strings.Contains(lens, "destroy") {
+		if lens != jobLens {
 			t.Errorf("got the lens %q", lens)
 		}
 	}
@@ -93,18 +94,10 @@ func TestLensesAndHoverCanBeSwitchedOff(t *testing.T) {
 
 func TestPreviewRequestAndNotification(t *testing.T) {
 	c, _ := startPlanned(t, lsptest.Options{})
-	var result struct {
-		Text, Summary string
-		Counts        struct {
-			Certain  map[string]int
-			Compared int
-		}
-	}
+	var result json.RawMessage
 	must(t, c.Call("tfls-ext/preview", object{"uri": c.URI("prod.tfvars")}, &result))
-	contains(t, result.Text, "-/+ terraform_data.job will be replaced  (main.tf:2)")
-	if result.Summary != "Plan: 1 to replace" || result.Counts.Certain["replace"] != 1 || result.Counts.Compared != 2 {
-		t.Errorf("got %+v", result)
-	}
+	contains(t, result, "-/+ terraform_data.job will be replaced  (main.tf:2)", `"summary":"Plan: 1 to replace"`,
+		`"counts":{"certain":{"replace":1},"possible":{},"losesData":0,"mayLoseData":0,"compared":2,"notCompared":0,"unreadable":0}`)
 	c.Replace("prod.tfvars", "v2", "v3")
 	c.Await("tfls-ext/previewChanged", "")
 	if err := c.Call("tfls-ext/preview", object{"uri": "untitled:1"}, nil); err == nil || !strings.Contains(err.Error(), "no open workspace") {

@@ -104,11 +104,11 @@ func deploymentsOf(all []occurrence) string {
 func reasons(all []occurrence, change analysis.PlannedChange, depth int, dir string) (lines []detail) {
 	variants := grouped(all, func(o occurrence) string { return o.Why })
 	for _, same := range variants[:min(len(variants), maxVariants)] {
-		first, text := same[0], cmp.Or(same[0].Why, "edited")
-		if first.Argument == "" && change.Action == plan.Create && slices.Contains(change.Places, first.Start) && len(change.Places) == 1 {
+		first, text, where := same[0], cmp.Or(same[0].Why, "edited"), starts(same, dir)
+		if first.Argument == "" && change.Action == plan.Create && len(change.Places) == 1 && placesText(change.Places, dir, 1) == where {
 			continue // a new block, at which the change's own line points
 		}
-		if where := starts(same, dir); where != "" {
+		if where != "" {
 			text += pick(strings.HasSuffix(text, " deleted"), " from ", " in ") + where
 		}
 		lines = append(lines, detail{depth: depth, reason: true, text: pick(len(variants) > 1, deploymentsOf(same)+": ", "") + text})

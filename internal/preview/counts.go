@@ -2,10 +2,12 @@ package preview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
 // Counts are numbers of changes, summed over the deployments that have a baseline.
@@ -19,12 +21,17 @@ type Counts struct {
 	// Compared counts the deployments that have a baseline, and NotCompared the others.
 	Compared    int `json:"compared"`
 	NotCompared int `json:"notCompared"`
+	// Unreadable counts the deployments with a file that cannot be read, as while it has a syntax error.
+	Unreadable int `json:"unreadable"`
 }
 
 // Count counts the changes of some deployments.
 func Count(previews ...analysis.Preview) Counts {
 	c := Counts{Certain: map[analysis.PlanAction]int{}, Possible: map[analysis.PlanAction]int{}}
 	for _, p := range previews {
+		if isUnreadable(p) {
+			c.Unreadable++
+		}
 		if p.Baseline == "" {
 			c.NotCompared++
 			continue
@@ -35,6 +42,10 @@ func Count(previews ...analysis.Preview) Counts {
 		}
 	}
 	return c
+}
+
+func isUnreadable(p analysis.Preview) bool {
+	return slices.ContainsFunc(p.Gaps, func(g analysis.Gap) bool { return g.Kind == gap.Unreadable })
 }
 
 func (c *Counts) add(change analysis.PlannedChange) {

@@ -35,7 +35,12 @@ func Blocks(previews *analysis.Previews, file *source.File) (blocks []Block) {
 			continue
 		}
 		here := map[int][]analysis.PlannedChange{}
+		inDoubt := isUnreadable(p)
 		for _, change := range p.Changes {
+			// A block that is half typed may be anything, and saying so on each keystroke is no help.
+			if inDoubt && !change.Certain {
+				continue
+			}
 			for _, at := range change.Places {
 				if at.File == nil || at.File.Target != file.Target {
 					continue

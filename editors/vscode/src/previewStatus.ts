@@ -46,6 +46,9 @@ type Appearance = Pick<vscode.StatusBarItem, "text" | "tooltip" | "backgroundCol
 async function describe(server: Server, file: vscode.Uri): Promise<Appearance> {
   try {
     const { summary, counts } = await server.preview(file);
+    if (counts.unreadable > 0) {
+      return { text: "$(diff) Plan: incomplete", tooltip: "A file cannot be read. Click to see which.", backgroundColor: undefined };
+    }
     return { text: `$(diff) Plan: ${tally(counts)}`, tooltip: `${summary}. Click to open the preview.`, backgroundColor: alarm(counts) };
   } catch (error) {
     return { text: "$(warning) Plan: unknown", tooltip: reason(error), backgroundColor: undefined };

@@ -30,6 +30,7 @@ export interface Counts {
   losesData: number;
   mayLoseData: number;
   compared: number;
+  unreadable: number;
 }
 
 /** Where the server is in its life. It is idle until a Terraform file is opened. */

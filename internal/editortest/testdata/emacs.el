@@ -77,6 +77,22 @@
   (await-diagnostics "name-collision" "variable has no type")
   (scenario-refactor))
 
+(defun await-preview (text)
+  (await text (lambda () (with-current-buffer "*tfls-ext preview*" (string-search text (buffer-string))))))
+
+(defun scenario-preview ()
+  (visit "main.tf")
+  (tfls-ext-preview)
+  (await-preview "No changes.")
+  (search-forward "\"set\"")
+  (replace-match "\"unset\"")
+  (await-preview "input = \"set\" -> \"unset\"")
+  (go-to "main.tf" "marker")
+  (let (hover)
+    (eglot-hover-eldoc-function (lambda (text &rest _) (setq hover text)))
+    (await "the hover" (lambda () hover))
+    (should (string-search "will be updated in-place" hover))))
+
 (defun scenario-settings ()
   (visit "main.tf")
   (await-diagnostics (regexp-quote (getenv "WANT"))))

@@ -79,6 +79,29 @@ function scenarios.refactor()
   vim.cmd.wall()
 end
 
+function scenarios.preview()
+  local function await_preview(text)
+    await('the preview of ' .. text, function()
+      local buffer = vim.fn.bufnr('tfls-ext://preview')
+      return buffer > 0 and table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), '\n'):find(text, 1, true) ~= nil
+    end)
+  end
+
+  await_diagnostic('name-collision', '')
+  vim.cmd.TflsExtPreview()
+  await_preview('No changes.')
+  vim.cmd([[%s/"set"/"unset"/]])
+  await_preview('input = "set" -> "unset"')
+
+  vim.cmd.only()
+  await('the lens', function()
+    return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):any(function(found) return found.lens.command.title == 'updated: input' end)
+  end)
+  go_to('main.tf', 'marker')
+  vim.lsp.codelens.run()
+  await_preview('Plan: 1 to update.')
+end
+
 function scenarios.settings()
   await_diagnostic('name-collision', vim.env.WANT)
 end
