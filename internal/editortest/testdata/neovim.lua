@@ -94,6 +94,7 @@ function scenarios.preview()
   await_preview('input = "set" -> "unset"')
 
   vim.cmd.only()
+  vim.fn.cursor(1, 1)
   await('the lens', function()
     return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):any(function(found) return found.lens.command.title == 'updated: input' end)
   end)
