@@ -27,9 +27,14 @@ type Match struct {
 	Successor *eval.Instance
 	To        address.Address
 	Evidence  Evidence
-	// Rekeyed is an instance of the orphan's own block or module call, whose keys are now
+	// Reasons are the clauses that speak for a successor which is not the same in every argument.
+	Reasons []string
+	// Rekeyed is an instance of the block or module call that the orphan's has become, whose keys are
 	// of another kind, if nothing says which key is the object's.
 	Rekeyed *eval.Instance
+	// TakenBy is a new call of a module that is not installed, whose inputs are the orphan's arguments.
+	// If the orphan is such a call, it is a new resource whose arguments were its inputs.
+	TakenBy *eval.Instance
 	// SharedWith is an instance that shared the orphan's object in the prior, and still claims it.
 	SharedWith *eval.Instance
 
@@ -45,7 +50,11 @@ func findSuccessors(p *Plan) []*Placement {
 	}
 	m := newMatcher(p, placements)
 	m.matchInRounds()
+	m.noteEvidence()
 	m.findSharers()
+	if len(m.open()) > 0 {
+		m.noteTakenInputs(m.newInstances())
+	}
 	return placements
 }
 

@@ -22,11 +22,16 @@ type matcher struct {
 	successors map[string]address.Address
 	// weakest is the least evidence that a match rests on so far. Later matches may rest on that one.
 	weakest Evidence
+	// reasons and unpaired are what byEvidence finds, by the address of an orphan.
+	reasons  map[string][]string
+	unpaired map[string]*eval.Instance
 
 	// These hold for one round.
 	summaries map[*eval.Instance]summary
 	repeats   map[*eval.Group]map[uint64]int
 	conflicts map[[2]string]conflict
+	entries   map[*eval.Instance]entries
+	peers     map[*eval.Group][]*eval.Instance
 }
 
 // orphan is an orphaned object, or a module instance that held some and is gone.
@@ -41,6 +46,7 @@ func newMatcher(now *Plan, placements []*Placement) *matcher {
 	m := &matcher{
 		now: now, placements: placements,
 		occupants: map[*eval.Instance][]Object{}, opaque: map[string]bool{}, successors: map[string]address.Address{},
+		reasons: map[string][]string{}, unpaired: map[string]*eval.Instance{},
 	}
 	for _, placement := range placements {
 		if placement.Orphaned {
@@ -65,9 +71,10 @@ func (m *matcher) occupy(instance *eval.Instance, object Object) {
 func (m *matcher) matchInRounds() {
 	sure := []func([]orphan, []*eval.Instance){m.byIdentity, m.byCall, m.byKey, m.bySameBlock}
 	likely := []func([]orphan, []*eval.Instance){m.byLikeCall, m.byArguments, m.byName}
+	possible := []func([]orphan, []*eval.Instance){m.byEvidence}
 	for round := 0; round < maxRounds && len(m.open()) > 0; round++ {
 		m.evaluate()
-		if !m.apply(sure) && !m.apply(likely) {
+		if !m.apply(sure) && !m.apply(likely) && !m.apply(possible) {
 			m.noteRekeyed(m.orphans(), m.newInstances())
 			return
 		}
@@ -90,6 +97,7 @@ func (m *matcher) apply(passes []func([]orphan, []*eval.Instance)) (progress boo
 // evaluate evaluates the old side anew, with each matched object known by its new address.
 func (m *matcher) evaluate() {
 	m.summaries, m.repeats, m.conflicts = map[*eval.Instance]summary{}, map[*eval.Group]map[uint64]int{}, map[[2]string]conflict{}
+	m.entries, m.peers = map[*eval.Instance]entries{}, map[*eval.Group][]*eval.Instance{}
 	options := m.now.renaming(func(at address.Address) address.Address { return m.relocate(m.now.Moves.Follow(at)) })
 	var olds []*eval.Deployment
 	if m.now.Prior.State == nil {

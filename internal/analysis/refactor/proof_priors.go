@@ -150,6 +150,10 @@ func (c *comparison) detour(was, is *plan.Placement, moved *plan.Moves) string {
 	case was.Holder == nil && !want.Equal(was.At) && is.At.MayBe(moved.Follow(want)):
 		// The blocks that were there take it on from the announced address.
 		return ""
+	case was.Holder != nil && is.Holder != nil && !is.Address.Equal(was.At) && is.At.Equal(c.movedTo(is.Address)) &&
+		was.BelongsTo(was.Holder) != plan.Same && is.BelongsTo(is.Holder) == plan.Same:
+		// A moved block took it to another's instance, and now takes it to its own, as announced.
+		return ""
 	case is.Orphaned && was.Orphaned && want.Equal(was.At):
 		return ""
 	case is.Orphaned && is.At.Equal(was.At) && c.announced.covers(plan.Destroy, c.before.Config, was.At):

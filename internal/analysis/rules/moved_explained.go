@@ -37,7 +37,13 @@ func explanationsOf(d *project.Deployment, next *plan.Plan) *explanations {
 	}
 	e := &explanations{d: d, next: next, objects: map[string]bool{}, faulty: faultyEnds(d), shiftsFrom: map[*eval.Group]int{}}
 	for _, f := range next.Orphans() {
-		e.objects[f.Address.String()] = f.Successor != nil || f.Rekeyed != nil || f.SharedWith != nil || e.isFaulty(f)
+		e.objects[f.Address.String()] = f.Successor != nil || f.Rekeyed != nil || f.TakenBy != nil || f.SharedWith != nil || e.isFaulty(f)
+	}
+	for _, m := range Misdirections(next) {
+		e.objects[m.Object.Address.String()] = true
+	}
+	for _, x := range passings(next) {
+		e.objects[x.Address.String()] = true
 	}
 	known[next] = e
 	return e

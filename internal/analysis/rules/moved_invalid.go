@@ -74,6 +74,7 @@ func runMovedInvalid(p *Pass) {
 				p.Report(d, invalidMoveFinding(d, problem, blamed))
 			}
 		}
+		reportMisdirectedMoves(p, d)
 	}
 }
 

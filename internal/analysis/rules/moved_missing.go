@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
@@ -48,7 +49,16 @@ moved {
   to   = aws_sqs_queue.orders
 }
 `,
-	Run: func(p *Pass) { eachPlanWithOrphans(p, reportMissingMoves) },
+	Run: runMovedMissing,
+}
+
+func runMovedMissing(p *Pass) {
+	eachPlanWithOrphans(p, reportMissingMoves)
+	for _, d := range p.Deployments {
+		for _, next := range d.Plans() {
+			reportPassedLabels(p, d, next)
+		}
+	}
 }
 
 // The topics of moved-missing findings.
@@ -59,6 +69,8 @@ const (
 	LikelyMove = "likely"
 	// unpairedKeys is a block whose old keys cannot be paired with its new ones.
 	unpairedKeys = "unpaired"
+	// takenInputs is a move into, or out of, a module that is not installed.
+	takenInputs = "inputs"
 )
 
 // eachPlanWithOrphans calls report with the orphans of each plan that has any.
@@ -71,7 +83,7 @@ func eachPlanWithOrphans(p *Pass, report func(*Pass, *project.Deployment, *plan.
 				continue
 			}
 			faulty := faultyEnds(d)
-			report(p, d, next.Prior, slices.DeleteFunc(orphans, func(f *plan.Placement) bool { return namedByAny(faulty, f) }))
+			report(p, d, next.Prior, slices.DeleteFunc(orphans, func(f *plan.Placement) bool { return namedByAny(faulty, f) || isMisdirected(next, f) }))
 		}
 	}
 }
@@ -82,6 +94,8 @@ func MoveSite(placement *plan.Placement) (place source.Range, topic string) {
 	switch {
 	case placement.Successor == nil && placement.Rekeyed != nil:
 		return PlaceOf(placement.Rekeyed, "for_each", "count"), unpairedKeys
+	case placement.TakenBy != nil:
+		return PlaceOf(placement.TakenBy), takenInputs
 	case placement.Successor == nil:
 		return place, ""
 	case placement.Evidence == plan.ByLikeness:
@@ -114,9 +128,12 @@ func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Prior, orphans [
 	}
 	for _, s := range sites {
 		var finding Finding
-		if s.topic == unpairedKeys {
+		switch s.topic {
+		case unpairedKeys:
 			finding = unpairedFinding(b, groups[s])
-		} else {
+		case takenInputs:
+			finding = takenInputsFinding(b, groups[s])
+		default:
 			finding = missingMoveFinding(d, b, groups[s], s.place)
 		}
 		finding.Range, finding.Topic = s.place, s.topic
@@ -140,6 +157,9 @@ func missingMoveFinding(d *project.Deployment, b *plan.Prior, placements []*plan
 	case plan.ByLikeness:
 		finding.Severity = Warning
 		finding.Message = fmt.Sprintf("%s is new, and looks like an address that is gone: %s.", first.To, old)
+		if reasons := List(first.Reasons); reasons != "" {
+			finding.Message += " " + strings.ToUpper(reasons[:1]) + reasons[1:] + "."
+		}
 	}
 	what := "the object"
 	if first.At.IsModule() {
@@ -177,11 +197,32 @@ func otherParties(placement *plan.Placement, reported source.Range) []Related {
 
 func unpairedFinding(b *plan.Prior, placements []*plan.Placement) Finding {
 	first, block := placements[0], placements[0].Rekeyed.Address().WithKey(address.Key{})
+	change := "now has " + repetition(first.Rekeyed.Decl.Repeat())
+	if !first.At.Static().HasPrefix(block.Static()) {
+		change = "is new, and looks like a block that is gone"
+	}
 	return Finding{
 		Severity: Warning, Addresses: []string{first.At.String(), block.String()},
-		Message: fmt.Sprintf("%s now has %s, so the next apply destroys %s, which %s has, and creates it anew. "+
+		Message: fmt.Sprintf("%s %s, so the next apply destroys %s, which %s has, and creates it anew. "+
 			"The files do not tell which new key is whose: add a moved block for each instance.",
-			block, repetition(first.Rekeyed.Decl.Repeat()), first.At, b.Label),
+			block, change, first.At, b.Label),
+	}
+}
+
+func takenInputsFinding(b *plan.Prior, placements []*plan.Placement) Finding {
+	var gone []string
+	for _, placement := range placements {
+		gone = append(gone, placement.At.String())
+	}
+	taker := placements[0].TakenBy.Address()
+	took := "its inputs are the arguments"
+	if !taker.IsModule() {
+		took = "its arguments are the inputs"
+	}
+	return Finding{
+		Severity: Warning, Addresses: []string{gone[0], taker.String()},
+		Message: fmt.Sprintf("%s is new, and %s of what is gone: %s has %s. Without a moved block, the next apply destroys that and creates it anew. "+
+			"The module is not installed, so look up the address within it, and add the block.", taker, took, b.Label, List(gone)),
 	}
 }
 

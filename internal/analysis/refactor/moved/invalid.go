@@ -28,6 +28,9 @@ func FixInvalid(p *project.Project, finding rules.Finding) []refactor.Action {
 	if finding.Topic == rules.MalformedMove {
 		return spellOut(p, plans, finding)
 	}
+	if finding.Topic == rules.MisdirectedMove {
+		return redirect(p, plans, finding)
+	}
 	for _, next := range plans {
 		for _, problem := range next.Moves.Problems() {
 			i := next.Moves.Blamed(problem)
