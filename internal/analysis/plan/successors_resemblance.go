@@ -69,31 +69,40 @@ type resemblance struct {
 const (
 	textWeight = 1
 	nameWeight = 3
+	// maxTextsWeight is the most that equal texts say together, names aside. Copies of one template share many.
+	maxTextsWeight = 2
 )
 
 func (m *matcher) resemblance(old, now *eval.Instance) (r resemblance) {
 	before, after := m.entriesOf(old), m.entriesOf(now)
-	names := len(after)
+	names, texts := len(after), 0
 	for name, values := range before {
 		if after[name] == nil {
 			names++
 			continue
 		}
-		same, weight := 0.0, 0
+		same, against := 0.0, 0
 		for path, was := range values {
 			if is := after[name][path]; is != nil {
 				share, says := m.weigh(now, name, path, was, is)
-				same, weight = same+share, weight+says
+				switch same += share; {
+				case says < 0:
+					against -= says
+				case naming.MatchString(path):
+					r.weight += says
+				default:
+					texts += says
+				}
 			}
 		}
 		r.agreement += same / float64(max(len(values), len(after[name])))
 		// One long policy or manifest must not outvote all else.
-		r.weight += max(-nameWeight, min(weight, nameWeight))
+		r.weight -= min(against, nameWeight)
 	}
 	if names == 0 {
 		return resemblance{agreement: 1}
 	}
-	r.agreement /= float64(names)
+	r.agreement, r.weight = r.agreement/float64(names), r.weight+min(texts, maxTextsWeight)
 	return r
 }
 

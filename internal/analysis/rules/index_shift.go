@@ -29,7 +29,9 @@ No ` + "`moved`" + ` block can repair that while the ` + "`count`" + ` stays.
 | info | A provider computes the list. |
 
 Toggles, plain numbers and data sources are no hazard. The fix is to [convert the block to ` + "`for_each`" + `](../for-each.md),
-which also works after the list has been edited.`,
+which also works after the list has been edited.
+
+Silencing this rule silences only the hazard. A real shift is then reported as [` + "`moved-missing`" + `](moved-missing.md).`,
 	Avoid: `locals {
   users = ["mara", "ari", "zoe"]
 }

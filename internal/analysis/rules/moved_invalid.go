@@ -29,7 +29,10 @@ together, those of parent and child modules too, as a plan does.
 | A resource and a module as the two ends; a missing or unknown argument; an override file | fails | |
 | A key of the wrong kind, such as ` + "`[80]` for `[\"80\"]`" + ` | destroys the object | change the key, or name the block that claims the object |
 | A module key that is missing or needless | destroys the object | name each module instance, or drop the key |
+| A destination that does not exist, for an object of the baseline | destroys the object | correct the spelling, or add a move to the block that has taken its place |
+| A destination that stands for another object, as when two moves are crossed | changes or replaces the object | correct the destinations together |
 
+The last two need a [baseline](../moves.md#baselines). Where only arguments or spelling tell what is meant, their fix needs ` + "`--unsafe`" + `.
 A destination that has since been deleted is harmless history, and so is a key that a later block moves on.`,
 	Avoid: `resource "aws_sqs_queue" "jobs" {
   name = "jobs"

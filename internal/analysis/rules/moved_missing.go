@@ -25,10 +25,18 @@ The rule replays all moves on [the baseline](../moves.md), and looks for a new a
 | claims the same object | error | safe |
 | is the same block, under another key or module address | error | safe |
 | is the only one with the same arguments, a string among them | warning | with ` + "`--unsafe`" + ` |
-| is in the same block, whose keys are of another kind and cannot be paired | warning | none |
+| is the best match on [other evidence](../moves.md#evidence), such as references that followed the new name | warning | with ` + "`--unsafe`" + ` |
+| is in a block whose keys are of another kind and cannot be paired | warning | none |
+| is a call of a module that is not installed, whose inputs were the object's arguments, or the reverse | warning | none |
 
 Equal arguments prove little, since people rename an access key in order to rotate it. Calls of modules that are
 not installed match in that way, by source and arguments.
+
+Two more kinds of damage are errors of this rule:
+
+- **Labels that are passed along or swapped.** Another block claims the object, while its old label is still declared or the
+  new one holds another object. No ` + "`moved`" + ` block can mend that: use new labels, or ` + "`terraform state mv`" + `.
+- **A real shift** where [` + "`index-shift`" + `](index-shift.md) is off, info or ignored. The fix converts the block to ` + "`for_each`" + `.
 
 The fix writes the fewest ` + "`moved`" + ` blocks that are right in every deployment. The rule is silent on ordinary deletions and
 additions, on blocks that ` + "`removed`" + ` names, and in a module with a syntax error.`,
