@@ -22,15 +22,18 @@ type Misplacement struct {
 	Proven bool
 }
 
-// Misplaced returns the misplaced objects. It compares nothing unless a claim has another address than in the prior, or a move is pending.
+// Misplaced returns the misplaced objects. While every claim of a revision is in its place, it compares only the objects that move.
 func (p *Plan) Misplaced() []Misplacement {
 	known := eval.Derive(p.Deployment, func(*eval.Deployment) map[*Plan][]Misplacement { return map[*Plan][]Misplacement{} })
 	found, ok := known[p]
 	if ok || p.SameFiles() || p.Broken() {
 		return found
 	}
-	if p.Prior.revision == nil || p.hasPassedClaim() || p.hasPendingMove() {
+	if all := p.Prior.revision == nil || p.hasPassedClaim(); all || p.hasPendingMove() {
 		for _, f := range p.Matched() {
+			if !all && f.At.Equal(f.Address) {
+				continue
+			}
 			if owner, proven := p.ownerOf(f); owner != nil {
 				found = append(found, Misplacement{f, owner, proven})
 			}
@@ -40,7 +43,7 @@ func (p *Plan) Misplaced() []Misplacement {
 	return found
 }
 
-// hasPassedClaim reports whether an object that a revision claims is now claimed by another block.
+// hasPassedClaim reports whether an object that a revision claims is now claimed at an address that no move takes it to.
 // The revision remembers its claims, so a keystroke does not evaluate the old files.
 func (p *Plan) hasPassedClaim() bool {
 	key := fmt.Sprint("claims ", p.Prior.Config.Dir, p.Prior.Config.OpenTofu, p.Prior.spec)
@@ -54,7 +57,8 @@ func (p *Plan) hasPassedClaim() bool {
 	}
 	return slices.ContainsFunc(identity.IndexOf(p.Deployment).Claims, func(claim *identity.Claim) bool {
 		before := known.(map[uint64][]address.Address)[claim.Object.Hash()]
-		return len(before) > 0 && !slices.ContainsFunc(before, claim.Instance.Address().Equal)
+		now := claim.Instance.Address()
+		return len(before) > 0 && !slices.ContainsFunc(before, func(old address.Address) bool { return old.Equal(now) || p.Moves.Follow(old).Equal(now) })
 	})
 }
 

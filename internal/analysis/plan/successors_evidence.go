@@ -182,7 +182,7 @@ func (m *matcher) wouldKeep(l orphan, successor *eval.Instance, followed, keptLa
 	}
 	schema, _ := identity.SchemaOf(successor)
 	return !slices.ContainsFunc(Object{Instance: l.Instance}.Differences(successor), func(c Cause) bool {
-		facts := schema.Attribute(c.Argument)
+		facts := schema.Attribute(schemaPath(c.Argument))
 		return facts != nil && facts.Edit == catalog.Replaces && !c.Before.IsNull() && !c.After.IsNull() &&
 			(c.Verdict == Different || m.refersToOrphan(c.Before)) && Ignores(successor.Decl, c.Argument) == address.No
 	})
