@@ -82,6 +82,10 @@ type previewResult struct {
 
 func (s *server) preview(ctx context.Context, v *view, params *fileParams) (*previewResult, error) {
 	s.previewWanted.Store(true)
+	return s.previewOf(ctx, v, params)
+}
+
+func (s *server) previewOf(ctx context.Context, v *view, params *fileParams) (*previewResult, error) {
 	next, err := s.plan(ctx, v, params.URI)
 	// The answer holds no positions, so that of a newer text is as good.
 	for errors.Is(err, protocol.ErrContentModified) {
@@ -101,7 +105,7 @@ func (s *server) showPreview(ctx context.Context, v *view, argument protocol.LSP
 	if protocol.Unmarshal(argument, &params.URI) != nil {
 		return jsonrpc2.NewError(jsonrpc2.InvalidParams, commandShowPreview+" takes the URI of a file")
 	}
-	result, err := s.preview(ctx, v, &params)
+	result, err := s.previewOf(ctx, v, &params)
 	if err != nil {
 		return err
 	}
