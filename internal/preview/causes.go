@@ -2,7 +2,6 @@ package preview
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -26,11 +25,11 @@ type detail struct {
 	text, remark, place string
 }
 
-// details explains the group's change number i, whose causes come weightiest first. Paths are relative to dir.
-func (g group) details(i int, dir string) (lines []detail) {
+// details explains the group's change number i, whose causes come weightiest first.
+func (g group) details(i int, p paths) (lines []detail) {
 	change := g.changes()[i]
 	for n := range min(len(change.Causes), maxCauses) {
-		next := g.cause(i, n, dir)
+		next := g.cause(i, n, p)
 		// Arguments that change for one reason have it once, after the last of them.
 		if len(lines) > 0 && len(next) > 0 && next[len(next)-1].reason && lines[len(lines)-1] == next[len(next)-1] {
 			lines = lines[:len(lines)-1]
@@ -46,18 +45,19 @@ func (g group) details(i int, dir string) (lines []detail) {
 // occurrence is a cause as one deployment has it.
 type occurrence struct {
 	analysis.Cause
-	deployment string
+	deployment, start string
 }
 
 // cause words cause number n of change number i, with the values of each deployment where they differ.
-func (g group) cause(i, n int, dir string) []detail {
+func (g group) cause(i, n int, p paths) []detail {
 	var all []occurrence
 	for at, name := range names(g.deployments) {
-		all = append(all, occurrence{g.deployments[at].Changes[i].Causes[n], name})
+		cause := g.deployments[at].Changes[i].Causes[n]
+		all = append(all, occurrence{cause, name, p.line(g.deployments[at], cause.Start)})
 	}
 	change, first := g.changes()[i], all[0]
 	if first.Argument == "" {
-		return reasons(all, change, 0, dir)
+		return reasons(all, change, 0)
 	}
 	lines := []detail{{text: first.Argument}}
 	if first.Replaces {
@@ -74,10 +74,10 @@ func (g group) cause(i, n int, dir string) []detail {
 		lines[0].text += " = " + before + " -> " + after
 	}
 	if !slices.ContainsFunc(all, func(o occurrence) bool { return o.Why != "" }) {
-		lines[0].place = starts(all, dir)
+		lines[0].place = starts(all)
 		return lines
 	}
-	return append(lines, reasons(all, change, 1, dir)...)
+	return append(lines, reasons(all, change, 1)...)
 }
 
 func variantLines(variants [][]occurrence) (lines []detail) {
@@ -101,11 +101,11 @@ func deploymentsOf(all []occurrence) string {
 }
 
 // reasons says what started a cause, and where.
-func reasons(all []occurrence, change analysis.PlannedChange, depth int, dir string) (lines []detail) {
+func reasons(all []occurrence, change analysis.PlannedChange, depth int) (lines []detail) {
 	variants := grouped(all, func(o occurrence) string { return o.Why })
 	for _, same := range variants[:min(len(variants), maxVariants)] {
-		first, text, where := same[0], cmp.Or(same[0].Why, "edited"), starts(same, dir)
-		if first.Argument == "" && change.Action == plan.Create && len(change.Places) == 1 && placesText(change.Places, dir, 1) == where {
+		first, text, where := same[0], cmp.Or(same[0].Why, "edited"), starts(same)
+		if first.Argument == "" && change.Action == plan.Create && len(change.Places) > 0 && sameLine(change.Places[0], first.Start) {
 			continue // a new block, at which the change's own line points
 		}
 		if where != "" {
@@ -119,20 +119,14 @@ func reasons(all []occurrence, change analysis.PlannedChange, depth int, dir str
 	return lines
 }
 
-func starts(all []occurrence, dir string) string {
-	var places []source.Range
-	for _, o := range all {
-		places = append(places, o.Start)
-	}
-	return placesText(places, dir, 2)
+func sameLine(a, b source.Range) bool {
+	return a.File != nil && b.File != nil && a.File.Path == b.File.Path && a.Line() == b.Line()
 }
 
-func placesText(places []source.Range, dir string, limit int) string {
-	var all []string
-	for _, at := range places {
-		if at.File != nil {
-			all = appendNew(all, fmt.Sprintf("%s:%d", source.Rel(dir, at.File.Path), at.Line()))
-		}
+func starts(all []occurrence) string {
+	var lines []string
+	for _, o := range all {
+		lines = append(lines, o.start)
 	}
-	return listed(all, limit)
+	return distinct(lines, 2)
 }

@@ -182,7 +182,7 @@ func (b Block) Hover(dir string) (sections []analysis.Section) {
 	room := maxHoverLines
 	for _, g := range overviewOf(&analysis.Previews{Deployments: b.touched}).groups {
 		section := analysis.Section{Heading: "Next plan" + b.within(g.deployments) + ", compared with " + baselines(g.deployments)}
-		for _, e := range g.entries(dir) {
+		for _, e := range g.entries(paths{dir: dir}) {
 			section.Lines = append(section.Lines, layout{maxAddresses: 5}.lines(e)...)
 		}
 		if len(section.Lines) > room {

@@ -14,6 +14,8 @@ type part struct {
 	group
 	harm    harm
 	entries []entry
+	// titled is false if there is only one group, which is then named once, at the top.
+	titled bool
 }
 
 var partHeadings = map[harm]string{losesData: "Data at risk", destroys: "Destroyed or replaced", harmless: "Other changes"}
@@ -26,6 +28,9 @@ func Markdown(previews *analysis.Previews, dir string) string {
 	fmt.Fprintf(&out, "## %s\n\n", o.headline())
 	if losses := o.counts.losses(); losses != "" {
 		fmt.Fprintf(&out, "> [!CAUTION]\n> %s\n\n", losses)
+	}
+	if len(o.groups) == 1 {
+		out.WriteString(o.groups[0].markdownTitle())
 	}
 	end := o.markdownEnd()
 	cut := Count()
@@ -51,8 +56,8 @@ func Markdown(previews *analysis.Previews, dir string) string {
 
 func (o overview) parts(dir string) (parts []part) {
 	for _, g := range o.groups {
-		for _, same := range grouped(g.entries(dir), func(e entry) harm { return harmOf(e.changes[0].PlannedChange) }) {
-			parts = append(parts, part{g, harmOf(same[0].changes[0].PlannedChange), same})
+		for _, same := range grouped(g.entries(paths{dir: dir, short: true}), func(e entry) harm { return harmOf(e.changes[0].PlannedChange) }) {
+			parts = append(parts, part{g, harmOf(same[0].changes[0].PlannedChange), same, len(o.groups) > 1})
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b part) int { return int(a.harm - b.harm) })
@@ -72,14 +77,13 @@ func (p part) count(counts *Counts, entries []entry) {
 
 // markdown returns as many entries as fit in room, and their number. All text from the files is in code.
 func (p part) markdown(room int) (text string, shown int) {
-	title := fmt.Sprintf("**%s**, compared with %s\n\n", plain.CodeSpan(heading(p.deployments)), plain.CodeSpan(baselines(p.deployments)))
-	frame := func(block string) string { return title + block + "\n\n" }
+	frame := func(block string) string { return pick(p.titled, p.markdownTitle(), "") + block + "\n\n" }
 	if p.harm == harmless {
 		counts := Count()
 		p.count(&counts, p.entries)
-		summary := plain.HTMLCode(heading(p.deployments)) + ": " + counts.String()
+		summary := pick(p.titled, plain.HTMLCode(heading(p.deployments))+": ", "") + counts.String()
 		frame = func(block string) string {
-			return "<details><summary>" + summary + "</summary>\n\n" + title + block + "\n\n</details>\n\n"
+			return "<details><summary>" + summary + "</summary>\n\n" + block + "\n\n</details>\n\n"
 		}
 	}
 	draw := layout{diff: true, maxAddresses: pick(p.harm == harmless, 20, 100)}
@@ -93,6 +97,10 @@ func (p part) markdown(room int) (text string, shown int) {
 		}
 	}
 	return "", 0
+}
+
+func (g group) markdownTitle() string {
+	return fmt.Sprintf("**%s**, compared with %s\n\n", plain.CodeSpan(heading(g.deployments)), plain.CodeSpan(baselines(g.deployments)))
 }
 
 func (o overview) markdownEnd() string {

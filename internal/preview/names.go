@@ -37,8 +37,9 @@ const maxLabels = 8
 // heading names deployments, and says once what their paths share: "envs/{dev, prod}/app".
 func heading(deployments []analysis.Preview) string {
 	all := labels(deployments)
-	if len(all) < 3 {
-		return strings.Join(all, ", ")
+	whole := listed(all, maxLabels)
+	if len(all) < 2 {
+		return whole
 	}
 	shared := func(has func(string, string) bool, part string) bool {
 		return !slices.ContainsFunc(all, func(label string) bool { return !has(label, part) })
@@ -59,8 +60,8 @@ func heading(deployments []analysis.Preview) string {
 			break
 		}
 	}
-	if before+after == "" {
-		return listed(all, maxLabels)
+	if len(before+after) < pick(len(all) > 2, 1, longPath) {
+		return whole
 	}
 	return before + "{" + listed(all, maxLabels) + "}" + after
 }

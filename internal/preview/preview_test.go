@@ -183,6 +183,15 @@ func TestMarkdownFoldsWhatIsHarmless(t *testing.T) {
 		"<summary>Not everything could be read, so changes may be missing</summary>\n\n- `0.tf` cannot be read.")
 }
 
+func TestMarkdownSaysALongPathOnce(t *testing.T) {
+	const top = "namespaces/cluster.example.org/"
+	in := func(root string) analysis.Preview {
+		return deployment(top+root, "", change{Address: "a.a", Action: plan.Destroy, Certain: true, Places: places(at(top+root+"/main.tf", 2))})
+	}
+	has(t, preview.Markdown(all(in("a"), in("b")), dir), "**`"+top+"{a, b}`**", "a.a will be destroyed  (…/main.tf:2)\n")
+	has(t, text(all(in("a"), in("b"))), "a.a will be destroyed  ("+top+"a/main.tf:2 and 1 more)\n")
+}
+
 func TestMarkdownFitsInAComment(t *testing.T) {
 	var previews []analysis.Preview
 	for i := range 2000 {
@@ -207,7 +216,8 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	previews := all(deployment("<b>`@all", "", created("a.a[\"```\x1b[2J\n# x\"]")))
 	has(t, text(previews), "a.a[\"```\\x1b[2J\\n# x\"] will")
-	has(t, preview.Markdown(previews, dir), "<code>&lt;b&gt;`@all</code>", "**`` <b>`@all ``**", "\n````diff\n+   a.a[\"```\\x1b[2J\\n# x\"] will")
+	has(t, preview.Markdown(all(previews.Deployments[0], deployment("b", "", table("prod"))), dir), "<code>&lt;b&gt;`@all</code>")
+	has(t, preview.Markdown(previews, dir), "**`` <b>`@all ``**", "\n````diff\n+   a.a[\"```\\x1b[2J\\n# x\"] will")
 	has(t, preview.Text(all(deployment("a", "", table("prod"))), dir, terminal.Palette{Colour: true}), "\x1b[31m-/+\x1b[0m \x1b[1maws_dynamodb_table.t\x1b[0m \x1b[31mwill be replaced\x1b[0m")
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
 	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
@@ -21,17 +20,17 @@ type placed struct {
 	place string
 }
 
-// entries returns the group's changes, the worst first. Paths are relative to dir.
-func (g group) entries(dir string) (entries []entry) {
+// entries returns the group's changes, the worst first.
+func (g group) entries(p paths) (entries []entry) {
 	var single []entry
 	for i, change := range g.changes() {
-		var places []source.Range
+		var places []string
 		for _, d := range g.deployments {
 			if c := d.Changes[i]; !c.Gone && len(c.Places) > 0 {
-				places = append(places, c.Places[0])
+				places = append(places, p.line(d, c.Places[0]))
 			}
 		}
-		single = append(single, entry{[]placed{{change, placesText(places, dir, 1)}}, g.details(i, dir)})
+		single = append(single, entry{[]placed{{change, distinct(places, 1)}}, g.details(i, p)})
 	}
 	for _, same := range grouped(single, func(e entry) string {
 		c := e.changes[0]
@@ -106,7 +105,7 @@ func Text(previews *analysis.Previews, dir string, p terminal.Palette) string {
 	var out strings.Builder
 	for _, g := range o.groups {
 		fmt.Fprintf(&out, "%s, compared with %s:\n\n", p.Paint(terminal.Bold, plain.Line(heading(g.deployments))), plain.Line(baselines(g.deployments)))
-		for _, e := range g.entries(dir) {
+		for _, e := range g.entries(paths{dir: dir}) {
 			out.WriteString("  " + strings.Join(layout{Palette: p}.lines(e), "\n  ") + "\n\n")
 		}
 		if len(o.groups) > 1 || len(g.deployments) > 1 {

@@ -2,9 +2,9 @@ package preview
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 )
 
 const (
@@ -18,7 +18,7 @@ var indentation = regexp.MustCompile(`\\n +`)
 
 // valuesOf returns a cause's two values, long ones cut around their first difference. Both are empty if they would tell nothing.
 func valuesOf(c analysis.Cause) (before, after string) {
-	if c.Before == c.After && (c.Before == "" || strings.HasSuffix(c.Before, "…")) {
+	if c.Before == c.After && c.Before != term.HiddenText {
 		return "", ""
 	}
 	before, after = c.Before, c.After
