@@ -66,17 +66,20 @@ const steps: Record<string, (code: Workbench, server: CodeServer) => Promise<voi
     await awaitProblems(code, [collision, /index-shift/]);
   },
 
-  async "previews unsaved text"(code) {
+  async "previews an edit as it is typed"(code) {
     const previewed = (text: RegExp) => code.page.locator(".editor-instance .view-line", { hasText: text }).first().waitFor();
+    async function atEndOfList(...keys: string[]): Promise<void> {
+      await code.clickOn("bob");
+      for (const key of ["End", "ArrowLeft", ...keys]) {
+        await code.page.keyboard.press(key);
+      }
+    }
     await code.awaitStatus("Plan: no changes");
-    await code.clickOn('"al"');
-    await code.page.keyboard.press("End");
-    await code.page.keyboard.press("ArrowLeft");
-    await code.page.keyboard.insertText(', "cy"');
+    await atEndOfList(",", "1");
     await code.awaitStatus("Plan: +1");
     await eventually(() => code.page.locator(".codelens-decoration a", { hasText: /\[3\]\screated/ }).click({ timeout: 5000 }));
     await previewed(/Plan:\s1\sto\screate/);
-    await code.command("File: Revert File");
+    await atEndOfList("Backspace", "Backspace");
     await previewed(/No\schanges/);
     await code.command("View: Close Editors in Other Groups");
     await code.awaitStatus("Plan: no changes");
