@@ -25,8 +25,6 @@ type Cause struct {
 	Effect catalog.Effect
 	// Certain is set if they do, and the provider is the one that the catalogue describes.
 	Certain bool
-	// Recurring is set for a value that differs on each plan, whatever is edited.
-	Recurring bool
 	// start finds the line that started it.
 	start func() Start
 }
@@ -40,7 +38,7 @@ func (c Cause) MayReplace() bool { return c.Effect >= catalog.MayReplace }
 // Forces reports whether an edit provably changes the argument, and the catalogue says that such a change replaces.
 // The cause may still not be certain, if the root uses another version of the provider.
 func (c Cause) Forces() bool {
-	return c.Verdict == Different && c.Effect == catalog.Replaces && !c.Recurring
+	return c.Verdict == Different && c.Effect == catalog.Replaces && !c.Start().Recurring
 }
 
 // maxParts bounds the entries of one argument that are shown.

@@ -58,15 +58,20 @@ func (e *effects) ofBlock(at place, before, after *blockValues) (causes []Cause)
 
 func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, differs bool) {
 	facts := e.schema.Attribute(at.key)
-	cause = Cause{Argument: at.path, Before: before, After: after, Recurring: after.Has(term.Impure) && before.Equal(after)}
+	cause = Cause{Argument: at.path, Before: before, After: after}
 	old, now := e.asPlanned(before, facts), e.asPlanned(after, facts)
 	if cause.Verdict = e.verdict(old, now, facts); cause.Verdict == Same {
 		// Terraform itself plans an update when only the marks differ.
-		cause.Verdict, cause.Effect = Different, catalog.Updates
+		if cause.Verdict, cause.Effect = Different, catalog.Updates; before.Has(term.Hidden) && after.Has(term.Hidden) {
+			// The schema may mark it anyway.
+			cause.Verdict = Undecided
+		}
 		return cause, !e.stored && !before.IsNull() && !after.IsNull() && before.Has(term.Sensitive) != after.Has(term.Sensitive)
 	}
 	switch {
 	case facts == nil:
+	case now.Has(term.Unread) && now.Equal(old) && cause.Verdict == Undecided:
+		// Most edits of a call leave the outputs of a module that cannot be seen as they are.
 	case facts.Nesting != catalog.NotBlock:
 		cause.Effect = e.worstBelow(at.key)
 	case now.IsNull() && isEmpty(after) && facts.Computed:
@@ -90,7 +95,7 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 // asPlanned converts a value to its argument's type, and fills in the default.
 func (e *effects) asPlanned(value *term.Term, facts *catalog.Attribute) *term.Term {
 	if facts == nil || facts.Type == cty.NilType || facts.Type == cty.DynamicPseudoType {
-		if e.stored {
+		if e.stored || facts == nil {
 			return AsStored(value).Unmarked(term.Sensitive)
 		}
 		return value.Unmarked(term.Sensitive)

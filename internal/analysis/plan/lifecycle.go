@@ -122,7 +122,6 @@ func (pl *planner) triggers(instance, old *eval.Instance) (causes []Cause) {
 			if verdict != Same {
 				causes = append(causes, Cause{
 					Argument: TriggerArgument, Verdict: verdict, Effect: catalog.Replaces, start: func() Start { return pl.startOfChange(target, "") },
-					Recurring: !slices.ContainsFunc(o.causes, func(c Cause) bool { return !c.Recurring }),
 				})
 			}
 		}

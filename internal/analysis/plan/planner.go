@@ -96,14 +96,21 @@ func (pl *planner) plan(instance *eval.Instance) *outcome {
 	}
 	o := &outcome{placement: f, values: valuesOf(instance)}
 	if pl.applied != nil {
-		if o.old = pl.applied.Instance(f.Address); o.old == nil {
-			return &outcome{placement: f, action: Update}
-		}
+		o.old = pl.applied.Instance(f.Address)
+	}
+	// Only the provider knows how it converts an object that moves from another type.
+	if (pl.applied != nil && o.old == nil) || f.Address.Last().Type != instance.Decl.Step.Type {
+		return &outcome{placement: f, action: Update}
 	}
 	schema, exact := schemaOf(instance)
 	o.causes = append(pl.compare(instance, o, schema), pl.triggers(instance, o.old)...)
 	for i, cause := range o.causes {
 		o.causes[i].Certain = cause.Verdict == Different && cause.Effect != catalog.NotKnown && cause.Effect != catalog.MayReplace && (exact || cause.Argument == TriggerArgument)
+	}
+	if f.Stored != nil && f.Stored.Tainted {
+		o.causes = append(o.causes, Cause{Verdict: Different, Effect: catalog.Replaces, Certain: true, start: func() Start {
+			return Start{What: "the state marks it as tainted", Recurring: true}
+		}})
 	}
 	o.action, o.certain = actionOf(o.causes)
 	o.certain = o.certain && (exact || o.action == Replace)

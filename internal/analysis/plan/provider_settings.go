@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
@@ -34,6 +35,14 @@ func (pl *planner) inherited(e *effects, instance *eval.Instance, o *outcome, be
 	cloud, _, _ := strings.Cut(e.schema.Type, "_")
 	now, start := instance.Provider(), func(path string) func() Start {
 		return func() Start { return pl.startInProvider(o.old, instance, path) }
+	}
+	if o.old != nil {
+		// The provider does not find the object in another account, and then the plan creates one.
+		if was, is := o.old.Provider().Setting("account"), now.Setting("account"); was.Known() && is.Known() && !was.Equal(is) {
+			causes = append(causes, Cause{Argument: "provider", Before: was, After: is, start: func() Start {
+				return Start{What: "its provider uses another account", Place: cmp.Or(now.Block, instance.Decl.Block).Header}
+			}})
+		}
 	}
 	for _, setting := range inheritedSettings {
 		facts := e.schema.Attribute(setting.name)
@@ -110,7 +119,6 @@ func mergedCause(e *effects, setting mergedSetting, o *outcome, now *eval.Provid
 		return cause, false
 	}
 	cause.Verdict = e.verdict(cause.Before, cause.After, nil)
-	cause.Recurring = cause.Before.Equal(cause.After) && cause.After.Has(term.Impure)
 	return cause, cause.Verdict != Same
 }
 

@@ -21,6 +21,8 @@ type Start struct {
 	Via string
 	// Place is in the prior's files if the line is gone. It has no file if nothing tells.
 	Place source.Range
+	// Recurring is set if no edit started it, but something that each plan has, such as timestamp().
+	Recurring bool
 }
 
 // Why puts What and Via into one phrase.
@@ -118,6 +120,19 @@ func (a Action) happens(certain bool) string {
 
 // startOfChange returns the start of an instance's change, as that of what reads it. It prefers the cause in one argument.
 func (pl *planner) startOfChange(instance *eval.Instance, argument string) Start {
+	return *pl.remembered(tracedValue{instance: instance, path: argument}, func() *Start { return new(pl.findStartOfChange(instance, argument)) }, &Start{})
+}
+
+// remembered searches once. While it does, and if it finds nothing, the result is fallback.
+func (pl *planner) remembered(key tracedValue, search func() *Start, fallback *Start) *Start {
+	if _, searched := pl.starts[key]; !searched {
+		pl.starts[key] = nil
+		pl.starts[key] = search()
+	}
+	return cmp.Or(pl.starts[key], fallback)
+}
+
+func (pl *planner) findStartOfChange(instance *eval.Instance, argument string) Start {
 	o, at := pl.of(instance), instance.Address()
 	causes := o.causes
 	if o.action == Create {
@@ -127,7 +142,7 @@ func (pl *planner) startOfChange(instance *eval.Instance, argument string) Start
 		return Start{Via: fmt.Sprintf("%s %s", at, cmp.Or(o.action, Update).happens(o.certain)), Place: instance.Decl.Header}
 	}
 	rank := func(c Cause) (rank int) {
-		for _, holds := range []bool{argument != "" && c.Name() == argument, c.MayReplace(), c.Certain, !c.Recurring} {
+		for _, holds := range []bool{(c.MayReplace() || o.action != Replace) && !c.Start().Recurring, argument != "" && c.Name() == argument, c.MayReplace(), c.Certain} {
 			if rank *= 2; holds {
 				rank++
 			}

@@ -90,13 +90,8 @@ func (pl *planner) trace(now, old expression, path []string, label string) (star
 		return here, true
 	}
 	key := tracedValue{now.body.InScope(), now.body.InInstance(), now.node, strings.Join(path, "."), label}
-	known, searched := pl.starts[key]
-	if !searched {
-		pl.starts[key] = nil // ends a cycle
-		known = pl.traceWithin(now, old, path, label)
-		pl.starts[key] = known
-	}
-	return *cmp.Or(known, &here), known != nil
+	known := pl.remembered(key, func() *Start { return pl.traceWithin(now, old, path, label) }, &here)
+	return *known, known != &here
 }
 
 // differingEntry enters two object constructors: at the first name of path, else at the first entry that differs. Key is empty if it cannot.
@@ -141,18 +136,18 @@ func (pl *planner) traceWithin(now, old expression, path []string, label string)
 		if whole == now.node {
 			names = append(names, path...)
 		}
-		if start, found := pl.follow(ref, now, old, names); found {
+		if start, found := pl.follow(ref, now, old, names); found && !start.Recurring {
 			return &start
-		} else if start.Place.File != nil && fallback == nil {
+		} else if found || (start.Place.File != nil && fallback == nil) {
 			fallback = &start
 		}
 	}
 	var inCall *Start
 	config.Site{Attr: now.attr}.WalkBelow(now.node, func(site config.Site) bool {
-		if call, isCall := site.Node().(*hclsyntax.FunctionCallExpr); isCall && inCall == nil {
-			inCall = startInCall(call, now, old, path, label)
+		if call, isCall := site.Node().(*hclsyntax.FunctionCallExpr); isCall && (inCall == nil || inCall.Recurring) {
+			inCall = cmp.Or(startInCall(call, now, old, path, label), inCall)
 		}
-		return inCall == nil
+		return true
 	})
 	return cmp.Or(inCall, fallback)
 }
@@ -189,7 +184,7 @@ func selection(ref references.Reference, in expression) (whole hclsyntax.Express
 func startInCall(call *hclsyntax.FunctionCallExpr, now, old expression, path []string, label string) *Start {
 	here := now.attr.RangeOf(call.Range())
 	if funcs.Impure(call.Name) {
-		return &Start{What: call.Name + "() differs on each plan", Place: here}
+		return &Start{What: call.Name + "() differs on each plan", Place: here, Recurring: old.body != nil}
 	}
 	if !funcs.ReadsFile(call.Name) || len(call.Args) == 0 || old.body == nil || !differs(call, now, old) {
 		return nil

@@ -152,8 +152,8 @@ func (o *Order) Upstream(nearest bool, start ...Vertex) map[Vertex]bool {
 	return seen
 }
 
-// Awaited returns the resources whose pending changes hold a data source back until the apply: those that it refers to,
-// and all that lie behind its own depends_on and those of its modules. With a condition, it is all that the block depends on.
+// Awaited returns the resources, and the modules that are not installed, whose pending changes hold a data source back
+// until the apply: the resources that it refers to, and all that lie behind its own depends_on and those of its modules. With a condition, it is all that the block depends on.
 func (o *Order) Awaited(data Vertex) map[Vertex]bool {
 	return o.Once(data, "awaited", func() map[Vertex]bool {
 		lifecycle := data.Block.Block("lifecycle")
@@ -174,7 +174,9 @@ func (o *Order) Awaited(data Vertex) map[Vertex]bool {
 		for node := data.Node; node.Call != nil; node = node.Parent {
 			add(Vertex{Node: node.Parent, Attr: node.Call.Attr("depends_on")})
 		}
-		maps.DeleteFunc(found, func(v Vertex, _ bool) bool { return v.Block == nil || v.Block.Type != "resource" })
+		maps.DeleteFunc(found, func(v Vertex, _ bool) bool {
+			return v.Block == nil || (v.Block.Type != "resource" && (v.Block.Type != "module" || calledBy(v) != nil))
+		})
 		return found
 	})
 }

@@ -15,6 +15,7 @@ type fileResource struct {
 	Instances []struct {
 		Index      any             `json:"index_key"`
 		Deposed    string          `json:"deposed"`
+		Status     string          `json:"status"`
 		Attributes json.RawMessage `json:"attributes"`
 		Sensitive  json.RawMessage `json:"sensitive_attributes"`
 		// OpenTofu puts the provider here if it has for_each.
@@ -38,7 +39,7 @@ func fileObjects(resources []fileResource) ([]Object, error) {
 				return nil, err
 			}
 			objects = append(objects, Object{
-				Address: block.WithKey(key), Provider: cmp.Or(instance.Provider, r.Provider),
+				Address: block.WithKey(key), Provider: cmp.Or(instance.Provider, r.Provider), Tainted: instance.Status == "tainted",
 				attributes: lazily(instance.Attributes, instance.Sensitive, listedPaths),
 			})
 		}
@@ -83,6 +84,7 @@ type shownModule struct {
 		resource
 		Index      any             `json:"index"`
 		Deposed    string          `json:"deposed_key"`
+		Tainted    bool            `json:"tainted"`
 		Provider   string          `json:"provider_name"`
 		Attributes json.RawMessage `json:"values"`
 		Sensitive  json.RawMessage `json:"sensitive_values"`
@@ -97,7 +99,7 @@ func (m shownModule) appendObjects(objects []Object) ([]Object, error) {
 			return nil, err
 		}
 		if managed && r.Deposed == "" {
-			objects = append(objects, Object{Address: block.WithKey(key), Provider: r.Provider, attributes: lazily(r.Attributes, r.Sensitive, mirroredPaths)})
+			objects = append(objects, Object{Address: block.WithKey(key), Provider: r.Provider, Tainted: r.Tainted, attributes: lazily(r.Attributes, r.Sensitive, mirroredPaths)})
 		}
 	}
 	for _, child := range m.Children {

@@ -19,6 +19,8 @@ type Object struct {
 	// Provider is as the input spells it. A state file names the configuration, as in
 	// provider["HOST/hashicorp/aws"].west, and `show -json` only the source, HOST/hashicorp/aws.
 	Provider string
+	// Tainted objects are replaced by the next apply.
+	Tainted bool
 
 	// A function, so that printing an Object shows no value.
 	attributes func() attributes
