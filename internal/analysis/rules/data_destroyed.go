@@ -16,7 +16,7 @@ var DataDestroyed = &Rule{
 	Doc: `Terraform destroys each object that no instance stands for any more: its block or its module is deleted, its ` + "`count`" + ` falls,
 or its key leaves a ` + "`for_each`" + `. ` + "`prevent_destroy`" + ` does not help against the first, since it is deleted with the block.
 
-The rule reads [the next plan](../preview.md). It reports the loss of an object if [its type holds data](../catalog.md), or if its block has or had
+The rule reads [the next plan](../plan.md). It reports the loss of an object if [its type holds data](../catalog.md), or if its block has or had
 ` + "`prevent_destroy`" + `. It is an error, or a warning if the files do not prove that the object exists. It is silent where
 [moved-missing](moved-missing.md) or [moved-invalid](moved-invalid.md) explains the loss.
 

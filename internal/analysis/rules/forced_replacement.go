@@ -17,7 +17,7 @@ var ForcedReplacement = &Rule{
 	Doc: `A provider cannot change some arguments in place, so Terraform destroys the object and creates an empty one. The edit that
 starts it is often far away: a prefix in a var file, or a ` + "`depends_on`" + ` that holds a data source back until the apply.
 
-The rule reads [the next plan](../preview.md). It reports a replacement if [the type holds data](../catalog.md), or if the block has
+The rule reads [the next plan](../plan.md). It reports a replacement if [the type holds data](../catalog.md), or if the block has
 ` + "`prevent_destroy`" + `, which makes the plan fail. The message names the argument and the line that started the change.
 
 | The argument | Severity |

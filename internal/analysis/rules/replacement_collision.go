@@ -20,7 +20,7 @@ and then deletes the one object that there is.
 
 A block inherits ` + "`create_before_destroy`" + ` from any block that depends on it, and the message then names that block.
 
-The rule reads [the next plan](../preview.md), and reports only a replacement that an edit provably causes. The severities are those of
+The rule reads [the next plan](../plan.md), and reports only a replacement that an edit provably causes. The severities are those of
 [forced-replacement](forced-replacement.md).
 
 Where the type has ` + "`name_prefix`" + `, the fix uses that in place of ` + "`name`" + `. It needs ` + "`--unsafe`" + `, since something may look
