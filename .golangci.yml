@@ -98,7 +98,7 @@ linters:
             - github.com/tfls-ext/tfls-ext/internal/analysis/refactor
             - github.com/tfls-ext/tfls-ext/internal/analysis/describe
         edges:
-          files: ["**/internal/cli/**", "**/internal/lsp/**", "!$test"]
+          files: ["**/internal/cli/**", "**/internal/lsp/**", "**/internal/preview/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: github.com/tfls-ext/tfls-ext/internal/analysis/, desc: "the edges call the facade" }]
           allow:

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/describe"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
@@ -27,6 +28,29 @@ type (
 	// PlanAction is create, update, replace, destroy, move, import or forget.
 	PlanAction = plan.Action
 )
+
+// The actions of a plan.
+const (
+	Create  = plan.Create
+	Update  = plan.Update
+	Replace = plan.Replace
+	Destroy = plan.Destroy
+	Move    = plan.Move
+	Import  = plan.Import
+	Forget  = plan.Forget
+)
+
+// HiddenText is shown in place of a secret.
+const HiddenText = term.HiddenText
+
+// Unreadable is the kind of gap that a syntax error leaves.
+const Unreadable = gap.Unreadable
+
+// SortGaps returns gaps by kind and place, each once.
+func SortGaps(gaps []Gap) []Gap { return gap.Sorted(gaps) }
+
+// DigestGaps returns a few lines that sum up any number of gaps, apart from those of the kind NotInstalled.
+func DigestGaps(gaps []Gap) []string { return gap.Digest(gaps) }
 
 // Previews are the next plans of some roots.
 type Previews struct {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
 
@@ -105,7 +104,7 @@ func reasons(all []occurrence, change analysis.PlannedChange, depth int) (lines 
 	variants := grouped(all, func(o occurrence) string { return o.Why })
 	for _, same := range variants[:min(len(variants), maxVariants)] {
 		first, text, where := same[0], cmp.Or(same[0].Why, "edited"), starts(same)
-		if first.Argument == "" && change.Action == plan.Create && len(change.Places) > 0 && sameLine(change.Places[0], first.Start) {
+		if first.Argument == "" && change.Action == analysis.Create && len(change.Places) > 0 && sameLine(change.Places[0], first.Start) {
 			continue // a new block, at which the change's own line points
 		}
 		if where != "" {

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
 // Counts are numbers of changes, summed over the deployments that have a baseline.
@@ -45,7 +43,7 @@ func Count(previews ...analysis.Preview) Counts {
 }
 
 func isUnreadable(p analysis.Preview) bool {
-	return slices.ContainsFunc(p.Gaps, func(g analysis.Gap) bool { return g.Kind == gap.Unreadable })
+	return slices.ContainsFunc(p.Gaps, func(g analysis.Gap) bool { return g.Kind == analysis.Unreadable })
 }
 
 func (c *Counts) add(change analysis.PlannedChange) {
@@ -63,7 +61,7 @@ func (c Counts) String() string {
 			certain = append(certain, fmt.Sprintf("%d to %s", n, w.action))
 		}
 		if n := c.Possible[w.action]; n > 0 {
-			possible = append(possible, fmt.Sprintf("%d to %s", n, pick(w.action == plan.Update, "change", w.action)))
+			possible = append(possible, fmt.Sprintf("%d to %s", n, pick(w.action == analysis.Update, "change", w.action)))
 		}
 	}
 	switch {

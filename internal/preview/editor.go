@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
 )
@@ -114,7 +113,7 @@ func (b Block) lensesIn(p analysis.Preview) (lenses []lens) {
 func verbOf(same []analysis.PlannedChange) string {
 	c := same[0]
 	verb := pick(c.Certain, "", "may be ") + wordingOf(c).done
-	if c.Action == plan.Update && !c.Certain {
+	if c.Action == analysis.Update && !c.Certain {
 		verb = "may change"
 	}
 	switch {
@@ -126,7 +125,7 @@ func verbOf(same []analysis.PlannedChange) string {
 		return listed(addresses, 2) + " " + verb
 	case len(same) > 1:
 		return fmt.Sprintf("%d %s", len(same), verb)
-	case c.Action == plan.Move:
+	case c.Action == analysis.Move:
 		return verb + " from " + c.From
 	case strings.HasSuffix(c.Address, "]"):
 		return lastKey.FindString(c.Address) + " " + verb

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
 // group is deployments in which the same arguments cause the same changes. Values and lines may differ.
@@ -43,7 +42,7 @@ func overviewOf(previews *analysis.Previews) overview {
 		o.groups = append(o.groups, group{same})
 	}
 	slices.SortStableFunc(o.groups, func(a, b group) int { return worstFirst(a.changes()[0], b.changes()[0]) })
-	o.gaps = gap.Sorted(o.gaps)
+	o.gaps = analysis.SortGaps(o.gaps)
 	return o
 }
 
@@ -106,20 +105,20 @@ func (o overview) notes() (notes []string) {
 const gapsHeading = "Not everything could be read, so changes may be missing"
 
 func (o overview) gapLines() []string {
-	lines := gap.Digest(o.gaps)
+	lines := analysis.DigestGaps(o.gaps)
 	type call struct {
 		path string
 		line int
 	}
 	calls := map[call]bool{}
 	for _, g := range o.gaps {
-		if g.Kind == gap.NotInstalled {
+		if g.Kind == analysis.NotInstalled {
 			calls[call{g.Path, g.Line}] = true
 		}
 	}
 	if len(calls) > 0 {
 		lines = append(lines, fmt.Sprintf("%s %s not installed, so what happens inside is not known. Run `terraform get` or `tofu get` first. [%s]",
-			count(len(calls), "module call"), pick(len(calls) == 1, "is", "are"), gap.NotInstalled))
+			count(len(calls), "module call"), pick(len(calls) == 1, "is", "are"), analysis.NotInstalled))
 	}
 	return lines
 }

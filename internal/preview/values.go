@@ -4,7 +4,6 @@ import (
 	"regexp"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 )
 
 const (
@@ -18,7 +17,7 @@ var indentation = regexp.MustCompile(`\\n +`)
 
 // valuesOf returns a cause's two values, long ones cut around their first difference. Both are empty if they would tell nothing.
 func valuesOf(c analysis.Cause) (before, after string) {
-	if c.Before == c.After && c.Before != term.HiddenText {
+	if c.Before == c.After && c.Before != analysis.HiddenText {
 		return "", ""
 	}
 	before, after = c.Before, c.After

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/terminal"
 )
 
@@ -21,13 +20,13 @@ type wording struct {
 
 // wordings are in the order in which changes are shown.
 var wordings = []wording{
-	{plan.Destroy, "-", "destroyed", terminal.Red},
-	{plan.Replace, "-/+", "replaced", terminal.Red},
-	{plan.Forget, ".", "forgotten", terminal.Cyan},
-	{plan.Update, "~", "updated", terminal.Yellow},
-	{plan.Create, "+", "created", terminal.Green},
-	{plan.Import, "<-", "imported", terminal.Cyan},
-	{plan.Move, "->", "moved", terminal.Cyan},
+	{analysis.Destroy, "-", "destroyed", terminal.Red},
+	{analysis.Replace, "-/+", "replaced", terminal.Red},
+	{analysis.Forget, ".", "forgotten", terminal.Cyan},
+	{analysis.Update, "~", "updated", terminal.Yellow},
+	{analysis.Create, "+", "created", terminal.Green},
+	{analysis.Import, "<-", "imported", terminal.Cyan},
+	{analysis.Move, "->", "moved", terminal.Cyan},
 }
 
 func orderOf(action analysis.PlanAction) int {
@@ -47,7 +46,7 @@ const (
 
 func harmOf(c analysis.PlannedChange) harm {
 	switch {
-	case c.Action != plan.Destroy && c.Action != plan.Replace:
+	case c.Action != analysis.Destroy && c.Action != analysis.Replace:
 		return harmless
 	case c.Loses != "" || c.Protected:
 		return losesData
@@ -72,13 +71,13 @@ func pick[T any](condition bool, yes, no T) T {
 func outcome(c analysis.PlannedChange) string {
 	will := pick(c.Certain, "will", "may")
 	text := will + " be " + wordingOf(c).done
-	switch {
-	case c.Action == plan.Move:
+	switch c.Action {
+	case analysis.Move:
 		return text + " from " + c.From
-	case c.Action == plan.Update:
+	case analysis.Update:
 		// An update that is in doubt may also turn out to be a replacement.
 		text = pick(c.Certain, text+" in-place", "may change")
-	case c.Action == plan.Forget:
+	case analysis.Forget:
 		text += ", and not destroyed"
 	}
 	if c.From != "" {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
 )
 
@@ -19,7 +18,7 @@ func (r *Report) Markdown() string {
 		return cmp.Compare(slices.Index(severities, a.Severity), slices.Index(severities, b.Severity))
 	})
 	end := strings.Join(r.extent(), "\n\n") + "\n"
-	if gaps := gap.Digest(r.Gaps); len(gaps) > 0 {
+	if gaps := analysis.DigestGaps(r.Gaps); len(gaps) > 0 {
 		end += "\n" + plain.Folded(gapsHeading, gaps)
 	}
 	var out strings.Builder

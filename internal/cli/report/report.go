@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 	"github.com/tfls-ext/tfls-ext/internal/plain"
 )
 
@@ -69,7 +68,7 @@ const gapsHeading = "Not everything could be read, so findings may be missing"
 // summary says what was found, how much was read, and what could not be.
 func (r *Report) summary() string {
 	lines := r.extent()
-	if gaps := gap.Digest(r.Gaps); len(gaps) > 0 {
+	if gaps := analysis.DigestGaps(r.Gaps); len(gaps) > 0 {
 		lines = append(lines, gapsHeading+":")
 		for _, line := range gaps {
 			lines = append(lines, "- "+plain.Line(line))
