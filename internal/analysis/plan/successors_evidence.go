@@ -5,9 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
@@ -139,6 +136,7 @@ func (m *matcher) weighPair(l orphan, successor *eval.Instance, onlyPair bool) (
 		c.score += 3 * nameWeight
 	case followed && (r.agreement >= 0.5 || (sameKind && r.agreement >= 0.3) || (onlyPair && len(l.at) == len(successor.Address()))):
 		c.score, c.reasons = c.score+2*nameWeight, []string{"references have followed the new name"}
+	case sameKind && m.isRetagged(l.Instance, successor):
 	case weight < enough || !sameKind || (r.agreement < 0.5 && (!keptLabel || r.agreement < 0.25)):
 		return c, false
 	}
@@ -163,37 +161,6 @@ func labelWeight(l orphan, successor *eval.Instance, keptLabel bool) int {
 		return textWeight
 	}
 	return 0
-}
-
-// wouldKeep is false where a moved block would save nothing, since the successor needs another object anyway.
-func (m *matcher) wouldKeep(l orphan, successor *eval.Instance, followed, keptLabel bool) bool {
-	if l.at.IsModule() {
-		return followed || !m.claimsOther(l, successor)
-	}
-	old, _ := identity.Of(l.Instance)
-	if now := identity.IndexOf(m.now.Deployment).ClaimOf(successor); old != nil && now != nil {
-		verdict := l.Compare(now)
-		if verdict == Different || (verdict == Undecided && !keptLabel && (!followed || !slices.Equal(wordsIn(old.Object), wordsIn(now.Object)))) {
-			return false
-		}
-	}
-	if term.Differ(l.Instance.Provider().Setting("region"), successor.Provider().Setting("region")) {
-		return false
-	}
-	schema, _ := identity.SchemaOf(successor)
-	return !slices.ContainsFunc(Object{Instance: l.Instance}.Differences(successor), func(c Cause) bool {
-		facts := schema.Attribute(schemaPath(c.Argument))
-		return facts != nil && facts.Edit == catalog.Replaces && !c.Before.IsNull() && !c.After.IsNull() &&
-			(c.Verdict == Different || m.refersToOrphan(c.Before)) && Ignores(successor.Decl, c.Argument) == address.No
-	})
-}
-
-// refersToOrphan reports whether a value holds a computed attribute of a resource that is destroyed.
-func (m *matcher) refersToOrphan(value *term.Term) bool {
-	return value.Contains(func(t *term.Term) bool {
-		owner, ok := t.Owner().(*eval.Instance)
-		return ok && owner.Decl.Step.Mode == address.Managed && Holder(m.now.Deployment, owner.KnownAs()) == nil
-	})
 }
 
 // reasonsFor returns why an object, or the innermost call around it, was matched on evidence.

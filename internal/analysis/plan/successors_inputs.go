@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
@@ -73,16 +74,26 @@ func (m *matcher) sharedInputs(resource, call *eval.Instance, followed bool) int
 	}) {
 		return 0
 	}
-	if (followed || isSourceFor(call, resource)) && ((named && 3*shared >= texts) || (2*shared > texts && (followed || shared > 1))) {
+	// Signs are what else joins the two.
+	signs := typeWordsIn(sourceOf(call), resource.Decl.Step.Type)
+	if followed || call.Decl.Step.Name == resource.Decl.Step.Name {
+		signs += 2
+	}
+	if signs > 0 && ((named && 3*shared >= texts) || (2*shared >= texts && signs+shared > 2)) {
 		return shared
 	}
 	return 0
 }
 
-// isSourceFor reports whether the source of a call has a word of a resource's type, other than the provider.
-func isSourceFor(call, resource *eval.Instance) bool {
-	source, words := wordsOf(sourceOf(call)), wordsOf(resource.Decl.Step.Type)
-	return slices.ContainsFunc(words[min(1, len(words)):], func(word string) bool {
-		return slices.Contains(source, word) || (word == "db" && slices.Contains(source, "rds"))
-	})
+// typeWordsIn counts the words of a resource type, other than the provider, that a module's source has.
+func typeWordsIn(source, resourceType string) (count int) {
+	words := wordsOf(source)
+	_, resourceType, _ = strings.Cut(resourceType, "_")
+	for _, word := range wordsOf(resourceType) {
+		// Sources split long words, as in secrets-manager.
+		if slices.Contains(words, word) || (len(word) > 4 && strings.Contains(strings.Join(words, ""), word)) || (word == "db" && slices.Contains(words, "rds")) {
+			count++
+		}
+	}
+	return count
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -127,6 +128,22 @@ func (m *matcher) weigh(now *eval.Instance, name, path string, was, is *term.Ter
 		return 0.5, weight / nameWeight
 	}
 	return 0, -weight
+}
+
+// isRetagged reports whether two instances differ only in the wording of their tags, and refer to an object that no other block of their kind does.
+func (m *matcher) isRetagged(old, now *eval.Instance) (retagged bool) {
+	for name, values := range m.entriesOf(now) {
+		for path, value := range values {
+			retagged = retagged || (name != "tags" && value.Has(term.FromResource|term.Unread) && !m.isCommon(now, name, path))
+		}
+	}
+	return retagged && !slices.ContainsFunc(Object{Instance: old}.Differences(now), func(c Cause) bool { return c.Argument != "tags" }) &&
+		sharesMostWords(wordsIn(cmp.Or(m.entriesOf(old)["tags"]["tags.Name"], term.Null)), wordsIn(cmp.Or(m.entriesOf(now)["tags"]["tags.Name"], term.Null)))
+}
+
+func sharesMostWords(a, b []string) bool {
+	shared := slices.DeleteFunc(slices.Clone(a), func(word string) bool { return !slices.Contains(b, word) })
+	return 4*len(shared) >= 3*len(a)
 }
 
 func holdsText(value *term.Term, instance *eval.Instance) bool {
