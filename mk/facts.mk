@@ -6,7 +6,7 @@ PROVIDERS =
 # Needs Linux on amd64, and `make tools`. The providers run in a network namespace that has no way out.
 facts:
 	cd scripts/facts && go build -o ../../bin/facts .
-	unshare --map-root-user --net bin/facts -plugins '$(TFLS_TOOLS)/plugins/registry.terraform.io' \
+	unshare --map-root-user --net bin/facts $(FACTS_FLAGS) -plugins '$(TFLS_TOOLS)/plugins/registry.terraform.io' \
 		-out internal/analysis/identity/catalog/data/replacement/providers $(PROVIDERS)
 
 lint: lint-facts

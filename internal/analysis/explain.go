@@ -43,11 +43,11 @@ func (s *Snapshot) explainType(name string) (string, error) {
 		return "", s.disk.settingsErr
 	}
 	types := s.disk.catalog
-	if facts := types.Lookup(name); facts != nil {
-		return describe.Type(facts), nil
+	if text := describe.Type(types, name); text != "" {
+		return text, nil
 	}
 	return "", fmt.Errorf("%q is no rule, and no resource type that the catalogue knows.%s A further type can be declared in .tfls-ext.hcl; the rules are %s",
-		name, suggestion(name, slices.Concat(RuleNames(), types.Names())), strings.Join(RuleNames(), ", "))
+		name, suggestion(name, slices.Concat(RuleNames(), slices.Compact(slices.Sorted(slices.Values(append(types.Names(), types.SchemaNames()...)))))), strings.Join(RuleNames(), ", "))
 }
 
 func suggestion(typed string, names []string) string {

@@ -78,9 +78,9 @@ func (w *workspace) inBackground(disk *source.Tree, last *scan, changed []string
 	s := &scan{done: make(chan struct{})}
 	var declared identity.DeclaredTypes
 	if s.settings, s.settingsErr = settings.Load(disk, settings.Vocabulary{Rules: RuleNames(), ResourceType: declared.Read}); s.settingsErr != nil {
-		declared = nil
+		declared = identity.DeclaredTypes{}
 	}
-	s.catalog = catalog.Builtin().With(declared)
+	s.catalog = declared.Catalog()
 	go func() {
 		defer close(s.done)
 		defer recoverTo(&s.err)

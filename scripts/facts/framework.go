@@ -33,6 +33,7 @@ func readFramework(p *provider, m *memory, resources map[string]*resource) error
 		schemas := server.field("resourceSchemas").entries()
 		for _, name := range slices.Sorted(maps.Keys(constructors)) {
 			r := resources[name]
+			r.read = true
 			readFrameworkBlock(&r.node, schemas[name], catalog.Updates)
 			applyModifyPlan(m, r, constructors[name].word())
 			if err := probe(p, r); err != nil {

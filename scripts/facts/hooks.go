@@ -140,7 +140,8 @@ func applyHooks(r *resource, hooks []*hook) {
 func (h *hook) applyValues(r *resource, forced map[*node]bool) {
 	for _, method := range []string{"Clear", "SetNew", "SetNewComputed"} {
 		for _, n := range h.subjects(r, method) {
-			if !n.Computed {
+			// Only Clear reaches into blocks, and the SDK keeps the id to itself.
+			if !n.Computed || n == r.children["id"] || method != "Clear" && n != r.children[n.name] {
 				continue
 			}
 			switch method {

@@ -79,7 +79,9 @@ func generate(binary, out string) error {
 		return err
 	}
 	for _, r := range resources {
-		applyConventions(p.name, r)
+		if applyConventions(p.name, r); !r.read {
+			log.Printf("%s is on neither the SDK nor the framework, so its effects are not known", r.name)
+		}
 	}
 	text, err := table(p, resources)
 	if err != nil {

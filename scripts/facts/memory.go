@@ -142,21 +142,23 @@ func (m *memory) word(address uint64) uint64 { return binary.LittleEndian.Uint64
 
 // implementations returns the pointers on the heap that are held in an interface, of the types whose names end as given.
 func (m *memory) implementations(suffixes ...string) (found []value) {
-	wanted := map[uint64]bool{}
+	// The first word of an interface is an itab, or the type itself if the interface has no methods.
+	wanted := map[uint64]goType{}
 	low, high := ^uint64(0), uint64(0)
 	for address, name := range m.itabs {
 		concrete, _, _ := strings.Cut(name, ",")
 		for _, suffix := range suffixes {
 			if strings.HasSuffix(concrete, suffix) {
-				wanted[address], low, high = true, min(low, address), max(high, address)
+				t := m.word(address + 8)
+				wanted[address], wanted[t], low, high = goType(t), goType(t), min(low, address, t), max(high, address, t)
 			}
 		}
 	}
 	seen := map[uint64]bool{}
 	m.scanHeap(func(address uint64, words []byte) {
-		if itab := binary.LittleEndian.Uint64(words); low <= itab && itab <= high && wanted[itab] && !seen[m.word(address+8)] {
+		if first := binary.LittleEndian.Uint64(words); low <= first && first <= high && wanted[first] != 0 && !seen[m.word(address+8)] {
 			seen[m.word(address+8)] = true
-			found = append(found, value{m, goType(m.word(itab + 8)), address + 8})
+			found = append(found, value{m, wanted[first], address + 8})
 		}
 	})
 	return found

@@ -15,7 +15,7 @@ import (
 // resource is a resource type. Its node stands for its body.
 type resource struct {
 	node
-	legacy bool
+	legacy, read bool
 }
 
 // node is an attribute or a nested block, with what is known of it so far.

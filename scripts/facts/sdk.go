@@ -31,7 +31,7 @@ func readSDK(m *memory, resources map[string]*resource) error {
 	built := findBuiltSchemas(m, resources, declared)
 	for name, declaration := range declared {
 		r := resources[name]
-		r.legacy = true
+		r.legacy, r.read = true, true
 		schemas := declaration.field("Schema").entries()
 		if declaration.field("Schema").isNil() {
 			if schemas = built[name]; schemas == nil {

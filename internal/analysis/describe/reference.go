@@ -28,14 +28,37 @@ func Rule(rule *rules.Rule) string {
 	return Text(rule.Name+": "+rule.Summary, sections)
 }
 
-// Type says what identifies an object of a resource type, and how it is imported.
-func Type(facts *catalog.Type) string {
-	var lines []string
-	add := func(label string, texts ...string) {
-		for _, text := range texts {
-			lines, label = append(lines, fmt.Sprintf("%-11s%s", label, text)), ""
-		}
+// Type says all that a catalogue knows of a resource type. It is "" if that is nothing.
+func Type(types *catalog.Catalog, name string) string {
+	var first labelled
+	if facts := types.Lookup(name); facts != nil {
+		first = identityLines(facts)
 	}
+	if holds := types.Holds(name); holds != "" {
+		first.add("Holds", holds+": lost when the object is destroyed or replaced")
+	}
+	var sections []Section
+	if first != nil {
+		sections = append(sections, Section{Lines: first})
+	}
+	if sections = append(sections, replacementSections(types.Schema(name))...); len(sections) == 0 {
+		return ""
+	}
+	return Text(name, sections)
+}
+
+// labelled are lines of which the first of each group has a label.
+type labelled []string
+
+func (l *labelled) add(label string, texts ...string) {
+	for _, text := range texts {
+		*l, label = append(*l, fmt.Sprintf("%-11s%s", label, text)), ""
+	}
+}
+
+// identityLines say what identifies an object of a resource type, and how it is imported.
+func identityLines(facts *catalog.Type) (lines labelled) {
+	add := lines.add
 	if facts.NoKey {
 		add("Key", "none: no argument identifies an object, so it is never reported as a collision")
 	} else {
@@ -54,7 +77,7 @@ func Type(facts *catalog.Type) string {
 	for _, attribute := range slices.Sorted(maps.Keys(facts.Copies)) {
 		add("Copy", attribute+" always equals "+facts.Copies[attribute])
 	}
-	return Text(facts.Name, []Section{{Lines: lines}})
+	return lines
 }
 
 func key(facts *catalog.Type) []string {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -48,6 +49,7 @@ type Config struct {
 	reinstalledAt map[string]string
 	// secrets is nil until a value is evaluated.
 	secrets *secrets
+	memo    *sync.Map
 }
 
 // Node is a module at one place in the tree of calls. It has no instances and no values.
@@ -73,7 +75,7 @@ func Load(tree *source.Tree, loader *config.Loader, types Types, root *layout.Ro
 
 func newConfig(tree *source.Tree, loader *config.Loader, types Types, root *layout.Root) *Config {
 	return &Config{Root: root, Tree: tree, Types: types, SecretKeys: &SecretKeys{}, loader: loader, byDir: map[string]*config.Module{}, varFiles: map[string]*config.File{},
-		fileReads: map[fileQuery]fileAnswer{}}
+		fileReads: map[fileQuery]fileAnswer{}, memo: &sync.Map{}}
 }
 
 func (c *Config) load() *Config {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -13,18 +14,63 @@ import (
 )
 
 // DeclaredTypes gathers the resource types that the settings file declares.
-type DeclaredTypes []*catalog.Type
+type DeclaredTypes struct {
+	identities []*catalog.Type
+	additions  []catalog.Addition
+}
+
+// Catalog returns the built-in catalogue with what was declared.
+func (types *DeclaredTypes) Catalog() *catalog.Catalog {
+	return catalog.Builtin().With(types.identities).WithAdditions(types.additions)
+}
+
+// The arguments of resource_type: those about identity, and those about replacement.
+var (
+	identityArguments    = []string{"key", "optional", "ignore_case", "defaults", "scope", "duplicate", "import_id"}
+	replacementArguments = []string{"replaces", "updates", "holds"}
+)
 
 // Read adds one resource_type block.
 func (types *DeclaredTypes) Read(r *settings.Reader, name string, block *config.Block) {
-	r.Allow(block, []string{"key", "optional", "ignore_case", "defaults", "scope", "duplicate", "import_id"}, nil)
+	r.Allow(block, slices.Concat(identityArguments, replacementArguments), nil)
 	if !hclsyntax.ValidIdentifier(name) {
 		r.Fail(block.Header, "%q is not the name of a resource type", name)
 	}
-	if slices.ContainsFunc(*types, func(t *catalog.Type) bool { return t.Name == name }) {
+	if slices.ContainsFunc(types.additions, func(a catalog.Addition) bool { return a.Type == name }) {
 		r.Fail(block.Header, "the resource type %s is declared twice", name)
 	}
-	*types = append(*types, typeReader{r}.resourceType(name, block))
+	types.additions = append(types.additions, typeReader{r}.addition(name, block))
+	has := func(argument string) bool { return block.Attr(argument) != nil }
+	if slices.ContainsFunc(identityArguments, has) || !slices.ContainsFunc(replacementArguments, has) {
+		types.identities = append(types.identities, typeReader{r}.resourceType(name, block))
+	}
+}
+
+// addition reads what a block says of replacement.
+func (r typeReader) addition(name string, block *config.Block) catalog.Addition {
+	added := catalog.Addition{Type: name, Effects: map[string]catalog.Effect{}}
+	read := func(argument string, effect catalog.Effect) {
+		for path, element := range r.Texts(block.Attr(argument)) {
+			r.checkArgument(path, element)
+			if earlier, ok := added.Effects[path]; ok && earlier != effect {
+				r.Fail(element.Range, "%q is in both replaces and updates", path)
+			}
+			added.Effects[path] = effect
+		}
+	}
+	read("replaces", catalog.Replaces)
+	read("updates", catalog.Updates)
+	if attr := block.Attr("holds"); attr != nil {
+		switch value := r.Value(attr); {
+		case value.IsNull():
+			added.Holds = new("")
+		case value.Type() == cty.String && value.AsString() != "":
+			added.Holds = new(value.AsString())
+		default:
+			r.Fail(attr.Range, "holds says what is lost with an object, as in holds = \"its items\", or is null if nothing is")
+		}
+	}
+	return added
 }
 
 type typeReader struct{ *settings.Reader }

@@ -12,9 +12,3 @@ func CatalogOf(root *eval.Config) *catalog.Catalog { return root.Types.(*catalog
 func FactsOf(instance *eval.Instance) *catalog.Type {
 	return CatalogOf(instance.Scope.Deployment.Config).Lookup(instance.Decl.Step.Type)
 }
-
-// SchemaOf returns the schema of an instance's type, or nil. Exact is false if the root may use
-// another major version of the provider than the facts are from.
-func SchemaOf(instance *eval.Instance) (schema *catalog.Schema, exact bool) {
-	return CatalogOf(instance.Scope.Deployment.Config).Schema(instance.Decl.Step.Type), true
-}

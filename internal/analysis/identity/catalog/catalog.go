@@ -21,9 +21,8 @@ var data embed.FS
 // Catalog maps resource types to their facts. It is safe for concurrent use.
 type Catalog struct {
 	types map[string]func() *Type
-	// schemas and holds are what settings add to the built-in facts.
-	schemas map[string]*Schema
-	holds   map[string]string
+	// additions are what settings add to the built-in replacement facts.
+	additions map[string]*addedFacts
 }
 
 // Builtin returns the catalogue that ships with the program.
@@ -80,7 +79,7 @@ func (c *Catalog) With(extra []*Type) *Catalog {
 		t.deriveNames()
 		types[t.Name] = func() *Type { return &t }
 	}
-	return &Catalog{types: types, schemas: c.schemas, holds: c.holds}
+	return &Catalog{types: types, additions: c.additions}
 }
 
 // Names returns all resource types, sorted.

@@ -21,8 +21,8 @@ var builtinHolds = sync.OnceValue(func() map[string]string {
 
 // Holds names what is lost with an object of a type, such as "its items". It is "" if the object can be made again.
 func (c *Catalog) Holds(resourceType string) string {
-	if what, ok := c.holds[resourceType]; ok {
-		return what
+	if added := c.additions[resourceType]; added != nil && added.holds != nil {
+		return *added.holds
 	}
 	return builtinHolds()[resourceType]
 }

@@ -87,6 +87,9 @@ type Attribute struct {
 	// UnknownOnCreate and UnknownOnUpdate say whether such a plan leaves a computed attribute unknown until the apply.
 	UnknownOnCreate, UnknownOnUpdate Frequency
 
+	// UnknownAfter, unless it is nil, says that an update leaves it unknown only if a top-level argument that it accepts changes.
+	UnknownAfter func(argument string) bool
+
 	// Condition settles MayReplace. It may be nil.
 	Condition *Condition
 }

@@ -73,9 +73,13 @@ func rowsOf(file, table string) (rows [][]string) {
 
 // Schema returns the facts of a resource type, or nil. The result is shared: callers must not change it.
 func (c *Catalog) Schema(resourceType string) *Schema {
-	if schema := c.schemas[resourceType]; schema != nil {
-		return schema
+	if added := c.additions[resourceType]; added != nil {
+		return added.merged()
 	}
+	return builtinSchema(resourceType)
+}
+
+func builtinSchema(resourceType string) *Schema {
 	provider, _, _ := strings.Cut(resourceType, "_")
 	if table := providerTables()[provider]; table != nil {
 		if load := table()[resourceType]; load != nil {
@@ -85,9 +89,9 @@ func (c *Catalog) Schema(resourceType string) *Schema {
 	return nil
 }
 
-// SchemaNames returns all resource types that have a schema, sorted. It reads every table.
+// SchemaNames returns all resource types that have replacement facts, sorted. It reads every table.
 func (c *Catalog) SchemaNames() []string {
-	names := slices.Collect(maps.Keys(c.schemas))
+	names := slices.Collect(maps.Keys(c.additions))
 	for _, table := range providerTables() {
 		names = slices.AppendSeq(names, maps.Keys(table()))
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,6 +48,12 @@ func (s statement) apply(schema *Schema, a *Attribute) (err error) {
 		return a.setEffects(s.value)
 	case "unknown":
 		return a.setUnknown(s.value)
+	case "unknown-after", "unknown-unless":
+		arguments := strings.Fields(s.value)
+		if at := slices.IndexFunc(arguments, func(name string) bool { return schema.Attributes[name] == nil }); at >= 0 {
+			return fmt.Errorf("%s is no argument", arguments[at])
+		}
+		a.UnknownAfter = func(name string) bool { return slices.Contains(arguments, name) == (s.fact == "unknown-after") }
 	case "default":
 		a.Default, err = ctyjson.Unmarshal([]byte(s.value), a.Type)
 	case "spelling":

@@ -1,13 +1,13 @@
 package imports
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
@@ -109,31 +109,8 @@ func (v *vocabulary) declared(source catalog.SettingSource, provider *eval.Provi
 	return nil
 }
 
-// providerVersions returns what the lock file, or else the modules, say of a provider's version.
+// providerVersions returns what is known of a provider's version.
 func providerVersions(root *eval.Config, name string) config.Versions {
-	for _, locked := range config.ParseFile(root.Tree.File(filepath.Join(root.Dir, ".terraform.lock.hcl"))).Body.Blocks {
-		if text, ok := locked.Attr("version").ConstantString(); ok && len(locked.Labels) == 1 && strings.HasSuffix(locked.Labels[0], "/"+name) {
-			return config.ParseVersions(text)
-		}
-	}
-	var versions config.Versions
-	for _, module := range root.Modules {
-		for _, settings := range module.Settings {
-			versions = append(versions, config.ParseVersions(requiredVersion(settings.Block("required_providers").Attr(name)))...)
-		}
-	}
+	versions, _ := identity.ProviderVersions(root, name)
 	return versions
-}
-
-func requiredVersion(requirement *config.Attr) string {
-	value, ok := requirement.Constant()
-	if !ok {
-		return ""
-	}
-	constraint := term.FromValue(value)
-	if constraint.IsMapping() {
-		constraint = constraint.Lookup("version")
-	}
-	text, _ := constraint.AsString()
-	return text
 }

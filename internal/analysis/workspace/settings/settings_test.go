@@ -36,6 +36,8 @@ func TestErrors(t *testing.T) {
 		"version = \"one\"":           "1: version must be the number 1",
 		"\nbroken {":                  "2: Unclosed configuration block",
 		"\nhook \"x\" {}":             `2: there is no block "hook"; the blocks are deployment, resource_type`,
+		resourceType("holds = true"):  `2: holds says what is lost with an object`,
+		resourceType("replaces = [\"a\"]\nupdates = [\"a\"]"): `3: "a" is in both replaces and updates`,
 		"command = \"make\"":          `1: there is no argument "command" here`,
 		"severities {\n}":             "1: severities is an argument",
 		"deployment = {}":             "1: deployment is a block",
