@@ -32,8 +32,18 @@ type realPlan struct {
 	Failure string
 }
 
+// needsRefresh reports whether a refresh could alter the plan. The state was refreshed after the apply and
+// the objects have not changed since, but the provider's settings bear on how it reads them.
+func (e edit) needsRefresh() bool { return strings.Contains(e.title, "provider") }
+
 func (s *scenario) inputs() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, "version 1", s.base, s.edits)))
+	text := fmt.Append(nil, "version 1", s.base, s.edits)
+	for i, e := range s.edits {
+		if e.needsRefresh() {
+			text = fmt.Append(text, "refresh", i)
+		}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
 func (s *scenario) storePath() string {
@@ -109,10 +119,9 @@ func (s *scenario) plan(t *testing.T, shared *tools) *realPlans {
 		}
 		return out, err
 	}
-	plan := func(files map[string]string) realPlan {
-		dir.set(files)
-		// The state was refreshed after the apply, and nothing has changed the objects since.
-		out, err := run("plan", "-refresh=false", "-json")
+	plan := func(e edit) realPlan {
+		dir.set(e.files)
+		out, err := run("plan", fmt.Sprint("-refresh=", e.needsRefresh()), "-json")
 		return readPlan(t, out, err)
 	}
 
@@ -127,7 +136,7 @@ func (s *scenario) plan(t *testing.T, shared *tools) *realPlans {
 		plans.Failure = cmp.Or(plans.Failure, err.Error())
 		return plans
 	}
-	if control := plan(s.base); len(control.Actions) > 0 || control.Failure != "" {
+	if control := plan(edit{files: s.base}); len(control.Actions) > 0 || control.Failure != "" {
 		out, _ := run("plan", "-refresh=false")
 		plans.Failure = "the plan is not empty after the apply: " + control.Failure + out
 		return plans
@@ -136,7 +145,7 @@ func (s *scenario) plan(t *testing.T, shared *tools) *realPlans {
 	must(t, err)
 	plans.State = string(state)
 	for _, e := range s.edits {
-		plans.Edits = append(plans.Edits, plan(e.files))
+		plans.Edits = append(plans.Edits, plan(e))
 	}
 	return plans
 }

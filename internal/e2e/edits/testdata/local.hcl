@@ -122,7 +122,7 @@ resource "tls_self_signed_cert" {
   private_key_pem       = tls_private_key.ANY.private_key_pem
   validity_period_hours = pick(8760, 17520)
   early_renewal_hours   = pick(null, 0, 24)
-  is_ca_certificate     = pick(null, false, true)
+  set_subject_key_id    = pick(null, false, true)
   allowed_uses          = pick(["server_auth"], ["server_auth", "client_auth"], ["client_auth", "server_auth"])
   dns_names             = pick(null, ["a.example.com"], ["a.example.com", "b.example.com"])
   subject {
