@@ -8,8 +8,8 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
-// maxWeighed bounds the pairs of instances whose evidence is weighed in one round.
-const maxWeighed = 20000
+// maxWeighed bounds the pairs of blocks that one round looks at. A pair whose arguments are compared counts as maxAlike.
+const maxWeighed = 250_000
 
 // candidate is an orphan and a new instance that the evidence speaks for.
 type candidate struct {
@@ -69,13 +69,18 @@ func (m *matcher) candidates(orphans []orphan, created []*eval.Instance) (found 
 	}
 	weighed := 0
 	for _, l := range orphans {
-		kind := kindOf(l.Instance)
-		for _, group := range groups[l.at.Last().Type] {
-			if weighed++; weighed > maxWeighed {
-				return nil
+		kind, others := kindOf(l.Instance), groups[l.at.Last().Type]
+		// Among many new blocks, arguments alone tell too little to be worth their cost.
+		many := len(others) > maxAlike
+		if weighed += len(others); weighed > maxWeighed {
+			return nil
+		}
+		for _, group := range others {
+			if first := group.Instances[0]; many && !l.isMoved() && l.at.Last().Name != first.Decl.Step.Name && !m.isFollowed(l, first) {
+				continue
 			}
 			for _, successor := range m.instancesFor(l, group) {
-				weighed++
+				weighed += maxAlike
 				if c, ok := m.weighPair(l, successor, len(blocks["-"+kind]) == 1 && len(blocks["+"+kind]) == 1); ok {
 					found = append(found, c)
 				}

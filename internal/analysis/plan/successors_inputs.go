@@ -24,7 +24,7 @@ func (m *matcher) noteTakenInputs(created []*eval.Instance) {
 		}
 	}
 	open := m.open()
-	if len(open)*len(created) > maxWeighed {
+	if len(open)*len(created) > maxWeighed || len(calls)+len(resources) == 0 {
 		return
 	}
 	for _, f := range open {
