@@ -75,8 +75,9 @@ func (m *matcher) candidates(orphans []orphan, created []*eval.Instance) (found 
 		if weighed += len(others); weighed > maxWeighed {
 			return nil
 		}
+		moved, targets := l.isMoved(), m.newTargets(l)
 		for _, group := range others {
-			if first := group.Instances[0]; many && !l.isMoved() && l.at.Last().Name != first.Decl.Step.Name && !m.isFollowed(l, first) {
+			if step := group.Decl.Step; many && !moved && l.at.Last().Name != step.Name && !slices.Contains(targets, step) {
 				continue
 			}
 			for _, successor := range m.instancesFor(l, group) {

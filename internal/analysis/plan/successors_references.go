@@ -54,6 +54,18 @@ func (m *matcher) isFollowed(l orphan, successor *eval.Instance) bool {
 	})
 }
 
+// newTargets returns the blocks that the arguments which referred to an orphan's block refer to now.
+func (m *matcher) newTargets(l orphan) (targets []address.Step) {
+	node := m.now.Top.Find(m.relocate(l.at).Parent())
+	if node == nil {
+		return nil
+	}
+	for _, argument := range config.Derive(l.Instance.Scope.Module, referrersIn).of[l.Instance.Decl.Step] {
+		targets = append(targets, config.Derive(node.Module, referrersIn).targets[argument]...)
+	}
+	return targets
+}
+
 func isOfKind(decl *config.Decl, instance *eval.Instance) bool {
 	if decl == nil || decl.Step.Mode != instance.Decl.Step.Mode || decl.Step.Type != instance.Decl.Step.Type {
 		return false
