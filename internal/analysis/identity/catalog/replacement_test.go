@@ -28,7 +28,7 @@ func TestEverySchemaLoads(t *testing.T) {
 			t.Fatalf("%s is from %s, but the tools have %s: run make facts", name, schema.Version, pinned[schema.Provider])
 		}
 		for path, a := range schema.Attributes {
-			if a.Required && a.Edit == NotKnown && a.Set == NotKnown && name != "kubernetes_manifest" {
+			if a.Required && a.Edit == NotKnown && name != "kubernetes_manifest" {
 				t.Errorf("%s.%s has no fact", name, path)
 			}
 			if a.Condition == nil {
