@@ -187,8 +187,13 @@ func (m *memory) reach(start uint64) []*function {
 // captures returns the strings and the function values that a closure holds, also in slices.
 func (m *memory) captures(closure uint64) (texts []string, closures []uint64) {
 	isClosure := func(address uint64) bool { return m.functions[m.word(address)].Name != "" }
-	for offset := uint64(8); offset < m.scan(m.word(closure)).captured; offset += 8 {
-		pointer, size := m.word(closure+offset), m.word(closure+offset+8)
+	end := m.scan(m.word(closure)).captured
+	for offset := uint64(8); offset < end; offset += 8 {
+		// What follows the last word belongs to another object, which differs from run to run.
+		pointer, size := m.word(closure+offset), uint64(0)
+		if offset+8 < end {
+			size = m.word(closure + offset + 8)
+		}
 		switch text := m.text(pointer, size); {
 		case text != "":
 			texts = append(texts, text)
