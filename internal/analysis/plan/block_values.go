@@ -79,6 +79,11 @@ func storedValues(object Object, schema *catalog.Schema, written *blockValues) *
 	return v
 }
 
+// isWritten is false for a repetition of a dynamic block, an object in an argument, and what a state holds.
+func (v *blockValues) isWritten() bool {
+	return v.body != nil && v.holder == "" && v.body.Block.Type != "content"
+}
+
 func (v *blockValues) names() []string {
 	return slices.AppendSeq(slices.Collect(maps.Keys(v.arguments)), maps.Keys(v.blocks))
 }

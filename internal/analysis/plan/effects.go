@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -237,6 +238,9 @@ func (e *effects) ofCount(at place, before, after *blockValues, first bool) []Ca
 		cause.After, inner = after.value(), e.ofBlock(at, &blockValues{}, after)
 	} else {
 		cause.Before, inner = before.value(), e.ofBlock(at, before, &blockValues{})
+	}
+	if block := cmp.Or(after, before); block.isWritten() {
+		cause.start = func() Start { return startOfBlock(block.body.Block, after == nil) }
 	}
 	if facts == nil {
 		return []Cause{cause}

@@ -63,6 +63,13 @@ func (pl *planner) startInBlock(before, after *blockValues, name string) Start {
 	return start
 }
 
+func startOfBlock(nested *config.Block, deleted bool) Start {
+	if deleted {
+		return Start{What: "its " + nested.Type + " block was deleted", Place: nested.Header}
+	}
+	return Start{Place: nested.Header}
+}
+
 // startOfNested finds why there are other nested blocks of one type.
 func (pl *planner) startOfNested(before, after *blockValues, name string) Start {
 	repetition := func(v *blockValues) (e expression, block *config.Block) {
