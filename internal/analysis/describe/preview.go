@@ -3,6 +3,7 @@ package describe
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
@@ -88,9 +89,12 @@ func changeOf(next *plan.Plan, change plan.Change) Change {
 		shown.Loses, shown.Protected = rules.LossOf(next, change.Address), decl != nil && plan.PreventsDestroy(decl)
 	}
 	for _, cause := range change.Causes {
-		start := cause.Start()
+		start, why := cause.Start(), cause.Start().Why()
+		if cause.Case != nil {
+			why = strings.TrimSuffix("where "+cause.Condition()+", "+why, ", ")
+		}
 		for _, part := range cause.Parts() {
-			one := Cause{Argument: conceal(part.Argument), Replaces: cause.MayReplace(), Certain: cause.Certain, Why: conceal(start.Why()), Start: start.Place}
+			one := Cause{Argument: conceal(part.Argument), Replaces: cause.MayReplace(), Certain: cause.Certain, Why: conceal(why), Start: start.Place}
 			one.Before, one.After = part.Shown()
 			shown.Causes = append(shown.Causes, one)
 		}

@@ -138,7 +138,22 @@ func (f frame) apply(name string, args []*term.Term) *term.Term {
 			return f.charge(result)
 		}
 	}
-	return term.NewCall(name, args...).Marked(term.Fallible)
+	return byCases(term.NewCall(name, args...).Marked(term.Fallible), args)
+}
+
+// byCases carries the cases of an argument through the functions with which people pick and combine settings.
+func byCases(call *term.Term, args []*term.Term) *term.Term {
+	at := slices.IndexFunc(args, (*term.Term).HasCases)
+	if at < 0 || (!call.IsCall("merge") && (!call.IsCall("lookup") || at > 0)) {
+		return call
+	}
+	return call.ByCases(args[at], func(entry *term.Term) *term.Term {
+		chosen := slices.Clone(args)
+		if chosen[at] = entry; entry.Kind == term.Error {
+			return entry
+		}
+		return structural(call.Name, chosen, false)
+	})
 }
 
 // branching returns the position of a conditional argument to compute the call for each branch of, or -1.

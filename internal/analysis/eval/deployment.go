@@ -61,6 +61,8 @@ type Deployment struct {
 	limits    []config.Problem
 	limitSeen map[string]bool
 	derived   map[reflect.Type]any
+
+	lackedWorkspace bool
 	// depth counts the arguments that are being evaluated, one within another.
 	depth, steps, totalSteps, instances int
 }
@@ -81,6 +83,9 @@ func (d *Deployment) Fresh(options Options) *Deployment { return d.Evaluate(d.Sp
 
 // Options returns what the evaluation was started with.
 func (d *Deployment) Options() Options { return d.options }
+
+// LackedWorkspace reports whether something has read terraform.workspace, and that is not known.
+func (d *Deployment) LackedWorkspace() bool { return d.lackedWorkspace }
 
 // Label names the deployment among all of the workspace, for messages.
 func (d *Deployment) Label() string { return d.Root.Label(d.Tree.Root(), d.Spec) }

@@ -227,6 +227,7 @@ func (f frame) builtin(root, name string) *term.Term {
 		if d.Spec.Workspace != "" {
 			return term.String(d.Spec.Workspace)
 		}
+		d.lackedWorkspace = true
 		return term.NewSymbol("terraform.workspace")
 	case root == "terraform" && name == "applying":
 		return term.NewSymbol("terraform.applying")

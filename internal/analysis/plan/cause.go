@@ -25,6 +25,9 @@ type Cause struct {
 	Effect catalog.Effect
 	// Certain is set if they do, and the provider is the one that the catalogue describes.
 	Certain bool
+	// Case is set for a cause that is undecided only because a key is not known, with which the values provably differ.
+	// Before and After are then as they are with that key.
+	Case *term.Case
 	// start finds the line that started it.
 	start func() Start
 }
@@ -38,7 +41,7 @@ func (c Cause) MayReplace() bool { return c.Effect >= catalog.MayReplace }
 // Forces reports whether an edit provably changes the argument, and the catalogue says that such a change replaces.
 // The cause may still not be certain, if the root uses another version of the provider.
 func (c Cause) Forces() bool {
-	return c.Verdict == Different && c.Effect == catalog.Replaces && !c.Start().Recurring
+	return (c.Verdict == Different || c.Case != nil) && c.Effect == catalog.Replaces && !c.Start().Recurring
 }
 
 // maxParts bounds the entries of one argument that are shown.
@@ -119,6 +122,8 @@ func (c Cause) Shown() (before, after string) {
 	}
 	switch {
 	case c.After == nil:
+	case c.After.Kind == term.Error:
+		after = "(cannot be worked out: " + c.After.Name + ")"
 	case c.After.Pending() == term.Pending && !c.After.IsSequence() && !c.After.IsMapping():
 		after = "(known after apply)"
 	case c.After.Has(term.AnyPending) && c.Before != nil && c.Before.Equal(c.After):
@@ -127,4 +132,26 @@ func (c Cause) Shown() (before, after string) {
 		after = c.After.String()
 	}
 	return before, after
+}
+
+// findCase sets Case if there is one.
+func (c *Cause) findCase() {
+	if c.Verdict != Undecided || c.Before == nil || c.After == nil {
+		return
+	}
+	for _, one := range c.After.Cases() {
+		before, after := c.Before.In(one), c.After.In(one)
+		if before.Kind != term.Error && after.Kind != term.Error && !before.IsNull() && !after.IsNull() && differ(AsStored(before), AsStored(after)) {
+			c.Before, c.After, c.Case = before, after, &one
+			return
+		}
+	}
+}
+
+// Condition says in which case the cause holds, as in: terraform.workspace is "prod". It is empty if it has none.
+func (c Cause) Condition() string {
+	if c.Case == nil {
+		return ""
+	}
+	return c.Case.Key.String() + " is " + term.String(c.Case.Name).Marked(c.Case.Key.Origin().Marks).String()
 }

@@ -90,6 +90,9 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 	default:
 		cause.Effect = facts.Edit
 	}
+	if cause.findCase(); cause.Case != nil && facts != nil && facts.Normalised && compareNormalised(cause.Before, cause.After) != Different {
+		cause.Case = nil
+	}
 	return cause, cause.Effect != catalog.NoChange
 }
 
@@ -269,7 +272,7 @@ func (e *effects) ofCount(at place, before, after *blockValues, first bool) []Ca
 
 func undecided(causes []Cause) []Cause {
 	for i := range causes {
-		causes[i].Verdict = Undecided
+		causes[i].Verdict, causes[i].Case = Undecided, nil
 	}
 	return causes
 }

@@ -221,5 +221,9 @@ func (p *Plan) Gaps() []gap.Gap {
 	if p.planner == nil {
 		return p.Prior.Gaps
 	}
-	return slices.Concat(p.Prior.Gaps, p.planner.planned.InputGaps())
+	gaps := slices.Concat(p.Prior.Gaps, p.planner.planned.InputGaps())
+	if p.planner.planned.LackedWorkspace() {
+		gaps = append(gaps, gap.New(gap.Environment, p.Dir, "The files do not tell terraform.workspace in %s, so much stays uncertain. Pass --workspace, or state its deployments in .tfls-ext.hcl.", p.Label()))
+	}
+	return gaps
 }

@@ -173,7 +173,7 @@ func (pl *planner) startOfDeferral(data *eval.Instance) Start {
 		start = pl.startOfChange(found.awaited, "")
 	case found.lost != nil:
 		start = pl.lossCauses(found.lost)[0].Start()
-		start.Via = fmt.Sprintf("%s %s", found.lost.At, Destroy.happens(true))
+		start.Via = fmt.Sprintf("%s %s", found.lost.At, Destroy.happens(found.lost.Orphaned))
 	default:
 		start, _ = pl.traceBlock(data, nil)
 	}
@@ -254,6 +254,7 @@ func (pl *planner) repetitionCause(old, now *eval.Group, label string, own bool)
 	}
 	cause := Cause{Argument: attr.Name, Before: cmp.Or(old.Repeat, term.Null), After: cmp.Or(now.Repeat, term.Null)}
 	cause.Verdict = compareValues(cause.Before, cause.After)
+	cause.findCase()
 	if cause.Certain = cause.Verdict == Different; attr.Name == "for_each" {
 		// The address tells the key, and the values are beside the point.
 		cause.Before, cause.After = nil, nil

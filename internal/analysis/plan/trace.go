@@ -48,6 +48,21 @@ func differs(node hclsyntax.Expression, now, old expression) bool {
 	return value.Has(term.AnyPending) || (old.body != nil && compareValues(eval.Expanded(old.body.Eval(node)), value) != Same)
 }
 
+// differAt reports whether two expressions may differ in one of their parts.
+func differAt(now, old expression, path []string) bool {
+	return valuesDifferAt(now.body.Eval(now.node), old.body.Eval(old.node), path)
+}
+
+func valuesDifferAt(now, old *term.Term, path []string) bool {
+	switch {
+	case len(path) == 0 || (path[0] == "" && !now.IsMapping()):
+		return now.Has(term.AnyPending) || !now.Equal(old)
+	case path[0] == "":
+		return slices.ContainsFunc(now.Keys, func(key string) bool { return valuesDifferAt(now, old, append([]string{key}, path[1:]...)) })
+	}
+	return valuesDifferAt(now.Index(term.String(path[0])), old.Index(term.String(path[0])), path[1:])
+}
+
 // tracedValue names one search for a start, since many arguments rest on one local.
 type tracedValue struct {
 	scope    *eval.Scope
@@ -117,7 +132,9 @@ func differingEntry(now, old expression, path []string) (key string, entry, was 
 		keys = path[:1]
 	}
 	for _, key := range keys {
-		entry, was = nows[key], olds[key]
+		if entry, was = nows[key], olds[key]; len(path) > 1 && entry.attr != nil && was.attr != nil && !differAt(entry, was, path[1:]) && len(keys) > 1 {
+			continue
+		}
 		if was.body = old.body; entry.attr == nil || was.attr == nil || config.Fingerprint(entry.node) != config.Fingerprint(was.node) || differs(entry.node, now, old) {
 			return key, entry, was
 		}
@@ -133,8 +150,10 @@ func (pl *planner) traceWithin(now, old expression, path []string, label string)
 		if !differs(whole, now, old) {
 			continue
 		}
-		if whole == now.node {
-			names = append(names, path...)
+		if len(path) > 0 && passesOn(ref, whole, now.node) {
+			if names = append(names, path...); old.body != nil && !differAt(now.part(whole), old.part(whole), path) {
+				continue
+			}
 		}
 		if start, found := pl.follow(ref, now, old, names); found && !start.Recurring {
 			return &start
@@ -152,7 +171,21 @@ func (pl *planner) traceWithin(now, old expression, path []string, label string)
 	return cmp.Or(inCall, fallback)
 }
 
-// selection returns a reference with all the keys that follow it and are known, and those that follow its symbol as names.
+// passesOn reports whether the entries of a part of an expression are entries of the whole, as those of an argument of merge are.
+func passesOn(ref references.Reference, part, whole hclsyntax.Expression) bool {
+	from, to := slices.Index(ref.Path, whole), slices.Index(ref.Path, part)
+	return from >= 0 && from <= to && !slices.ContainsFunc(ref.Path[from:to], func(outer hclsyntax.Expression) bool {
+		switch e := outer.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			return !slices.Contains([]string{"merge", "try", "coalesce", "tomap"}, e.Name)
+		case *hclsyntax.ConditionalExpr:
+			return slices.Contains(ref.Path, e.Condition)
+		}
+		return config.Unwrap(outer) == outer
+	})
+}
+
+// selection returns a reference with all the keys that follow it, and those that follow its symbol as names. One that is not known is "".
 func selection(ref references.Reference, in expression) (whole hclsyntax.Expression, names []string) {
 	whole = ref.Node()
 	if traversal, ok := whole.(*hclsyntax.ScopeTraversalExpr); ok {
@@ -168,10 +201,17 @@ func selection(ref references.Reference, in expression) (whole hclsyntax.Express
 				names = append(names, stepName(step))
 			}
 		case *hclsyntax.IndexExpr:
-			name, known := in.body.Eval(outer.Key).AsString()
-			if outer.Collection != whole || !known {
+			key := in.body.Eval(outer.Key)
+			name, known := key.AsString()
+			if outer.Collection != whole || (!known && len(ref.Bound) > 0) {
 				return whole, names
 			}
+			names = append(names, name)
+		case *hclsyntax.FunctionCallExpr:
+			if outer.Name != "lookup" || len(outer.Args) < 2 || outer.Args[0] != whole || len(ref.Bound) > 0 {
+				return whole, names
+			}
+			name, _ := in.body.Eval(outer.Args[1]).AsString()
 			names = append(names, name)
 		default:
 			return whole, names
@@ -199,9 +239,13 @@ func startInCall(call *hclsyntax.FunctionCallExpr, now, old expression, path []s
 		value := now.body.Eval(now.node)
 		for _, key := range path {
 			value = value.Index(term.String(key))
+			if label += "." + key; key == "" {
+				label += "*"
+			}
 		}
-		holding, _ = value.AsString()
-		label = strings.Join(append([]string{label}, path...), ".")
+		if holding, _ = value.AsString(); holding == "" {
+			holding = path[len(path)-1]
+		}
 	}
 	if label == "" || label[0] == '.' {
 		label = "the file"

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
@@ -40,6 +41,11 @@ func eachDamage(p *Pass, report func(damage)) {
 			report(one)
 		}
 	}
+}
+
+// mustBeKept reports whether a block's objects hold data, or have prevent_destroy.
+func (g damage) mustBeKept(_ graph.Vertex, decl *config.Decl) bool {
+	return g.pass.Catalog.Holds(decl.Step.Type) != "" || plan.PreventsDestroy(decl)
 }
 
 // concerns is false for an object that another finding explains. Of a later commit only the objects count that
@@ -87,6 +93,8 @@ func (g damage) doubt(change plan.Change) string {
 		return g.Prior.Label + " has been applied"
 	case change.Certain:
 		return ""
+	case condition(change) != "":
+		return condition(change)
 	case !f.Address.Known() || !f.Guard().Known():
 		return "it exists, which depends on values that the files do not give"
 	case change.Instance != nil:
@@ -95,6 +103,18 @@ func (g damage) doubt(change plan.Change) string {
 		}
 	}
 	return g.Prior.Label + " has been read whole"
+}
+
+// condition says in which case an object is replaced or destroyed, if it is not in all.
+func condition(change plan.Change) string {
+	causes := change.Causes
+	if change.Action == plan.Replace {
+		causes = forcing(change)
+	}
+	if len(causes) == 0 || slices.ContainsFunc(causes, func(c plan.Cause) bool { return c.Case == nil }) {
+		return ""
+	}
+	return causes[0].Condition()
 }
 
 func blockOf(change plan.Change) string { return change.Address.Static().String() }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
@@ -65,7 +66,18 @@ func reportDestroyedData(g damage) {
 			changes = append(changes, g.ChangeOf(f))
 		}
 	}
+	// A key that is not known, such as the workspace, may turn a count off.
+	for _, change := range g.EditedChanges(g.mustBeKept) {
+		if change.Action == plan.Destroy && isTurnedOff(change) && g.concerns(change.Placement) {
+			changes = append(changes, change)
+		}
+	}
 	g.report(changes, func(c plan.Change) string { return g.OutermostGone(c.Address).Static().String() }, g.lossFinding)
+}
+
+func isTurnedOff(change plan.Change) bool {
+	one, f := change.Causes[0].Case, change.Placement
+	return one != nil && f.Holder.Guard.In(*one).Equal(term.False) && !f.Guard().In(*one).Equal(term.False)
 }
 
 func (g damage) lossFinding(first plan.Change) Finding {

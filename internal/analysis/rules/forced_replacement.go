@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // ForcedReplacement reports an edit that replaces an object that holds data, or a protected one.
@@ -76,9 +74,7 @@ func replacementOf(change plan.Change) []any {
 }
 
 func reportReplacements(g damage) {
-	changes := g.EditedChanges(func(_ graph.Vertex, decl *config.Decl) bool {
-		return g.pass.Catalog.Holds(decl.Step.Type) != "" || plan.PreventsDestroy(decl)
-	})
+	changes := g.EditedChanges(g.mustBeKept)
 	changes = slices.DeleteFunc(changes, func(c plan.Change) bool { return len(forcing(c)) == 0 || !g.concerns(c.Placement) })
 	g.report(changes, blockOf, func(first plan.Change) Finding {
 		reason, place, related := g.replacedSince(first)

@@ -100,6 +100,9 @@ func (t *Term) Index(key *Term) *Term {
 	}
 	name, _ := key.AsString()
 	element := NewCall(OpIndex, t, key).Marked(Fallible).Named(name)
+	if key.Known() {
+		element = element.ByCases(t, func(entry *Term) *Term { return entry.Index(key) })
+	}
 	if t.sensitive != nil {
 		return element.SensitiveAt(t.sensitive.step(name))
 	}

@@ -252,6 +252,11 @@ func (t *Term) MapArgs(f func(*Term) *Term) *Term {
 		return If(args[0], args[1], args[2]).From(t.own)
 	case t.Kind == Template:
 		return Concat(args...).From(t.own)
+	case t.cases != nil:
+		if call := NewCall(t.Name, args...).From(t.own); call.Kind == Call {
+			return call.withCases(&cases{f(t.cases.key), t.cases.names, mapTerms(t.cases.values, f)})
+		}
+		return NewCall(t.Name, args...)
 	case t.Kind == Call:
 		return NewCall(t.Name, args...).From(t.own)
 	}

@@ -74,6 +74,7 @@ type Term struct {
 	resolver Resolver
 	// sensitive holds the sensitive parts of a Symbol or Call, and is usually nil.
 	sensitive *Paths
+	cases     *cases
 }
 
 var seed = maphash.MakeSeed()
