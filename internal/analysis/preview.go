@@ -70,7 +70,7 @@ func (s *Snapshot) Preview(ctx context.Context, progress func(done, total int)) 
 	if err != nil {
 		return nil, err
 	}
-	byRoot := make([][]Preview, len(roots))
+	byRoot, results := make([][]Preview, len(roots)), make([]*result, len(roots))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var mu sync.Mutex
@@ -78,7 +78,7 @@ func (s *Snapshot) Preview(ctx context.Context, progress func(done, total int)) 
 	for i, root := range roots {
 		group.Go(func() error {
 			planned, err := s.previewRoot(ctx, p, root)
-			byRoot[i] = planned.previews
+			byRoot[i], results[i] = planned.previews, planned.result
 			mu.Lock()
 			defer mu.Unlock()
 			if done++; progress != nil {
@@ -90,8 +90,24 @@ func (s *Snapshot) Preview(ctx context.Context, progress func(done, total int)) 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	gaps := slices.DeleteFunc(p.Gaps(), func(g Gap) bool { return g.Path != "" && !s.inScope(g.Path) })
+	gaps := slices.DeleteFunc(append(p.Gaps(), unreadVarFiles(p, results)...), func(g Gap) bool { return g.Path != "" && !s.inScope(g.Path) })
 	return &Previews{slices.Concat(byRoot...), s.reportable(gaps)}, nil
+}
+
+// unreadVarFiles returns a gap for each var file that has been edited, but that none of these roots has read. A pipeline may pass it.
+func unreadVarFiles(p *project.Project, results []*result) (gaps []Gap) {
+	read := map[string]bool{}
+	for _, r := range results {
+		for _, file := range r.reads.Files() {
+			read[file.Target] = true
+		}
+	}
+	for _, path := range p.Baselines.EditedVarFiles(p.Tree) {
+		if !read[path] {
+			gaps = append(gaps, gap.New(gap.Environment, path, "%s has been edited, but no deployment here is known to load it. Pass it with --var-file, or state its deployment in .tfls-ext.hcl.", p.Tree.Rel(path)))
+		}
+	}
+	return gaps
 }
 
 func (s *Snapshot) reportable(gaps []Gap) []Gap {

@@ -91,3 +91,16 @@ func mayBeSame(old, now *eval.Config) bool {
 		})
 	})
 }
+
+// EditedVarFiles returns the var files that differ from those of the revision where the branch began.
+func (f *Finder) EditedVarFiles(now *source.Tree) []string {
+	revisions := f.revisions()
+	if len(revisions) == 0 {
+		return nil
+	}
+	base := revisions[len(revisions)-1]
+	return slices.DeleteFunc(base.Files(config.IsVarFile), func(path string) bool {
+		file := now.File(path)
+		return !source.Within(now.Root(), path) || file.Err != nil || file.Path != file.Target || base.Holds(path, file.Text)
+	})
+}

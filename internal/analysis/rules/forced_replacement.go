@@ -21,7 +21,7 @@ The rule reads [the next plan](../plan.md). It reports a replacement if [the typ
 | The argument | Severity |
 |---|---|
 | provably changes, and always replaces | error |
-| does so, but the object may not exist, or the provider has another major version than the facts | warning |
+| does so, but the object may not exist, only some workspace gets the new value, or the provider has another major version than the facts | warning |
 | may keep its value, or replaces only under a condition that the files do not settle | none: the preview shows it |
 
 One fix pins the argument to its old value, and needs ` + "`--unsafe`" + `, since the change may be meant. An editor also offers to add

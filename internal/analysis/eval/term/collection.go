@@ -125,6 +125,9 @@ func (t *Term) element(key *Term) *Term {
 	default:
 		if i, ok := key.AsInt(); ok && i >= 0 && i < len(t.Args) {
 			return t.Part(i)
+		} else if !ok && t.Kind == List && len(t.Args) == 1 && t.Args[0].Kind == Ref {
+			// A single nested block may be an object, and no list of one.
+			return t.Part(0).Attr(name)
 		}
 	}
 	if key.Has(Hidden) {
