@@ -195,8 +195,6 @@ func (m *memory) captures(closure uint64) (texts []string, closures []uint64) {
 			size = m.word(closure + offset + 8)
 		}
 		switch text := m.text(pointer, size); {
-		case text != "":
-			texts = append(texts, text)
 		case isClosure(pointer):
 			closures = append(closures, pointer)
 		case size <= 100 && isClosure(m.word(pointer)):
@@ -205,6 +203,9 @@ func (m *memory) captures(closure uint64) (texts []string, closures []uint64) {
 					closures = append(closures, element)
 				}
 			}
+		case text != "":
+			// This comes after the functions, since the first bytes of an address can look like a short text.
+			texts = append(texts, text)
 		case size <= 100:
 			texts = append(texts, m.textsAt(pointer, size)...)
 		}
