@@ -43,6 +43,8 @@ type Options struct {
 	Substitute map[uint64]*term.Term
 	// Decide may settle a condition, by returning term.True or term.False.
 	Decide func(scope *Scope, condition hclsyntax.Expression) *term.Term
+	// BothBranches evaluates the result that a conditional does not take as well, since Terraform keeps its sensitivity.
+	BothBranches bool
 	// Planned returns an attribute as references see it during a plan.
 	Planned func(Attribute) *term.Term
 }

@@ -319,6 +319,9 @@ func (f frame) conditional(e *hclsyntax.ConditionalExpr) *term.Term {
 	if value.Known() && !value.IsNull() && !value.IsString() && !areNumbers(taken, other) {
 		value = unify(value, f.eval(other))
 	}
+	if f.scope.Deployment.options.BothBranches && !config.IsLiteral(other) {
+		value = value.Marked(f.eval(other).Shape().Marks & term.Sensitive)
+	}
 	return value.From(cond.Origin())
 }
 

@@ -130,6 +130,9 @@ func (i *Instance) providedAttr(name string) *term.Term {
 	provided := i.provided()
 	if original := i.copied(name); strings.Contains(original, ".") {
 		return i.nestedCopy(name, original).Marked(provided)
+	} else if i.Decl.Step.Type == "terraform_data" && original != "" && i.Attr(original).Has(term.Sensitive) {
+		// Its output has lost the marks of its input.
+		return i.Attr(original).Disclosed().Marked(provided)
 	} else if original != "" {
 		return i.Attr(original).Marked(provided)
 	}

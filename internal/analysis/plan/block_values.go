@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
 
@@ -53,27 +52,6 @@ func valuesIn(body *eval.Body, parent *blockValues, name string) *blockValues {
 		v.blocks[name] = nil
 		for _, nested := range body.Nested(name) {
 			v.blocks[name] = append(v.blocks[name], valuesIn(nested, v, name))
-		}
-	}
-	return v
-}
-
-// storedValues returns what a state holds for the arguments of a schema, and for those that are written.
-func storedValues(object Object, schema *catalog.Schema, written *blockValues) *blockValues {
-	v := &blockValues{arguments: map[string]*term.Term{}, guard: term.True}
-	names := written.names()
-	if schema != nil {
-		for path, facts := range schema.Attributes {
-			if !strings.Contains(path, ".") && !facts.Computed {
-				names = append(names, path)
-			}
-		}
-	}
-	for _, name := range names {
-		if stored, told := object.Stored.Attr(name); told && !stored.IsNull() {
-			v.arguments[name] = term.FromValue(stored).Concealed()
-		} else if !told && written.has(name) {
-			v.arguments[name] = term.NewSymbol("what the state holds")
 		}
 	}
 	return v

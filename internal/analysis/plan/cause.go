@@ -28,6 +28,8 @@ type Cause struct {
 	// Case is set for a cause that is undecided only because a key is not known, with which the values provably differ.
 	// Before and After are then as they are with that key.
 	Case *term.Case
+	// onlyMarks is set if the value is the same, and has become sensitive or ceased to be.
+	onlyMarks bool
 	// start finds the line that started it.
 	start func() Start
 }

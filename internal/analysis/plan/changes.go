@@ -52,6 +52,9 @@ func (p *Plan) Changes(ctx context.Context) ([]Change, error) {
 		return nil, nil
 	}
 	changes, err := p.changes(ctx, pl.changeOf)
+	changes = slices.DeleteFunc(changes, func(c Change) bool {
+		return c.Action == Create && (!c.Address.Known() || !c.Instance.Guard.Known()) && len(p.Placements()) > 0 && pl.isAsCommitted(c.Instance)
+	})
 	for i, change := range changes {
 		if change.Placement == nil && change.Action == Create {
 			changes[i].Causes = pl.creationCauses(change)
@@ -188,6 +191,9 @@ func (pl *planner) changeOf(f *Placement) Change {
 	if f.Holder != nil && change.From == nil && pl.reach(graph.Of(f.Holder)) == 0 {
 		return Change{}
 	}
+	if change.Action == Destroy && f.Holder != nil && f.BlockedAt == nil && pl.isAsCommitted(f.Holder) {
+		change.Action = ""
+	}
 	if change.Action == Destroy || change.Action == Forget {
 		change.Causes = pl.lossCauses(f)
 	}
@@ -197,7 +203,7 @@ func (pl *planner) changeOf(f *Placement) Change {
 	o := &outcome{action: Update}
 	if instance := pl.planned.Instance(f.Holder.Address()); instance != nil && pl.Held()[f.At.String()].Address.Equal(f.Address) && f.At.Equal(f.Holder.Address()) {
 		o = pl.of(instance)
-	} else if pl.differenceOf(f).Action != Update {
+	} else if action := pl.differenceOf(f).Action; action == "" || action == Move || pl.isAsCommitted(f.Holder) {
 		// Its instance stands for several objects.
 		o = &outcome{}
 	}

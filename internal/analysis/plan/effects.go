@@ -36,7 +36,7 @@ func (e *effects) ofBlock(at place, before, after *blockValues) (causes []Cause)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(before.names(), after.names()...)))) {
 		here := at.at(name)
 		facts := e.schema.Attribute(here.key)
-		if e.stored && !after.has(name) && (facts == nil || facts.Computed) {
+		if e.stored && !after.has(name) && isChosenByProvider(facts) {
 			continue
 		}
 		var found []Cause
@@ -63,11 +63,11 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 	old, now := e.asPlanned(before, facts), e.asPlanned(after, facts)
 	if cause.Verdict = e.verdict(old, now, facts); cause.Verdict == Same {
 		// Terraform itself plans an update when only the marks differ.
-		if cause.Verdict, cause.Effect = Different, catalog.Updates; before.Has(term.Hidden) && after.Has(term.Hidden) {
+		if cause.Verdict, cause.Effect, cause.onlyMarks = Different, catalog.Updates, true; before.Has(term.Secret) && after.Has(term.Secret) {
 			// The schema may mark it anyway.
 			cause.Verdict = Undecided
 		}
-		return cause, !e.stored && !before.IsNull() && !after.IsNull() && before.Has(term.Sensitive) != after.Has(term.Sensitive)
+		return cause, !e.stored && !before.IsNull() && !after.IsNull() && !sameMarks(before, after)
 	}
 	switch {
 	case facts == nil:
@@ -75,6 +75,12 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 		// Most edits of a call leave the outputs of a module that cannot be seen as they are.
 	case facts.Nesting != catalog.NotBlock:
 		cause.Effect = e.worstBelow(at.key)
+	case (old.IsNull() && isEmpty(now)) || (isEmpty(old) && now.IsNull()):
+		// Many providers take neither for a value when they decide on a replacement.
+		if cause.Effect = facts.Set; now.IsNull() {
+			cause.Effect = facts.Unset
+		}
+		cause.Effect = min(cause.Effect, catalog.MayReplace)
 	case now.IsNull() && isEmpty(after) && facts.Computed:
 		// The SDK may or may not tell it from one that is not set.
 		cause.Verdict, cause.Effect = Undecided, facts.Edit
@@ -261,7 +267,8 @@ func (e *effects) ofCount(at place, before, after *blockValues, first bool) []Ca
 	}
 	// The provider fills in such a block where none is written, and may ignore one that says nothing.
 	filledIn := first && (facts.Computed || facts.Unset == catalog.NoChange)
-	if filledIn || (facts.Normalised && len(inner) == 0) || cause.Before.Kind == term.Cond || cause.After.Kind == term.Cond {
+	saysNothing := e.schema.Legacy && !slices.ContainsFunc(inner, func(c Cause) bool { return c.Verdict == Different })
+	if filledIn || (facts.Normalised && (first || after == nil)) || saysNothing || cause.Before.Kind == term.Cond || cause.After.Kind == term.Cond {
 		cause.Verdict = Undecided
 	}
 	if cause.Effect == catalog.NoChange {

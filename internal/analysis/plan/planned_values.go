@@ -22,9 +22,13 @@ func (pl *planner) attribute(a eval.Attribute) *term.Term {
 			return unknown(a, catalog.Sometimes)
 		}
 	case address.Data:
-		if !a.Written {
-			return unknown(a, pl.deferralOf(a.Instance).frequency)
+		if a.Written {
+			break
 		}
+		if deferred := pl.deferralOf(a.Instance).frequency; deferred != catalog.Never {
+			return unknown(a, deferred)
+		}
+		return pl.storedResult(a)
 	default:
 	}
 	return a.Value
@@ -47,11 +51,15 @@ func unknown(a eval.Attribute, frequency catalog.Frequency) *term.Term {
 func (pl *planner) resourceAttribute(a eval.Attribute, o *outcome) *term.Term {
 	schema, _ := schemaOf(a.Instance)
 	facts, name := schema.Attribute(a.Path), Cause{Argument: a.Path}.Name()
-	changed := a.Path == "" || slices.ContainsFunc(o.causes, func(c Cause) bool { return c.Name() == name })
+	changes := func(accepts func(string) bool) bool {
+		return slices.ContainsFunc(o.causes, func(c Cause) bool { return !c.onlyMarks && accepts(c.Name()) })
+	}
+	changed := a.Path == "" || changes(func(argument string) bool { return argument == name })
 	if o.action != Create && (o.action != Replace || !o.certain) && !changed {
 		a.Value = pl.kept(a, o, name)
 	}
-	if a.Written || o.action == "" || o.action == Import {
+	// The provider is not asked about an update of the marks alone.
+	if a.Written || o.action == "" || o.action == Import || (len(o.causes) > 0 && !changes(func(string) bool { return true })) {
 		return a.Value
 	}
 	frequency := catalog.Sometimes
@@ -98,9 +106,7 @@ func (pl *planner) kept(a eval.Attribute, o *outcome, name string) *term.Term {
 			return o.old.Attr(name)
 		}
 	case ignored == address.Yes || !a.Written:
-		if stored, told := o.placement.Stored.Attr(a.Path); told {
-			return term.FromValue(stored).Concealed().Marked(term.Computed | term.FromResource)
-		}
+		return storedAttribute(o.placement.Stored, a)
 	}
 	return a.Value
 }

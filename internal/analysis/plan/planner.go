@@ -1,12 +1,10 @@
 package plan
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
@@ -50,7 +48,7 @@ func (p *Plan) planning() *planner {
 			outcomes: map[*eval.Instance]*outcome{}, deferrals: map[*eval.Instance]deferral{}, starts: map[tracedValue]*Start{},
 		}
 		options := p.renaming(p.Moves.Follow)
-		options.AnonymousData = true
+		options.AnonymousData, options.BothBranches = true, true
 		pl.applied = p.Prior.Evaluate(options)
 		options.Rename, options.Planned = p.Options().Rename, pl.attribute
 		if pl.planned = p.Fresh(options); pl.applied != nil {
@@ -141,7 +139,7 @@ func (pl *planner) compare(instance *eval.Instance, o *outcome, schema *catalog.
 	if o.old != nil {
 		before = valuesOf(o.old)
 	} else {
-		before = storedValues(o.placement.Object, schema, o.values)
+		before = storedValues(o.placement.Stored, schema, o.values)
 	}
 	ignoresAll := ignore(instance.Decl, before, o.values)
 	e := &effects{schema: schema, resource: o.values, stored: o.old == nil, startOf: pl.startInBlock}
@@ -155,47 +153,6 @@ func (pl *planner) compare(instance *eval.Instance, o *outcome, schema *catalog.
 	}
 	return append(causes, noLongerIgnored(e, o.old, instance)...)
 }
-
-// confirmed weighs the differences from a state. Providers store many values in a form of their own, and the files
-// leave some values open. Such a difference counts only if the last commit, where there is one, shows it too.
-func (pl *planner) confirmed(instance *eval.Instance, schema *catalog.Schema, causes []Cause) []Cause {
-	var committed *outcome
-	if pl.Prior.Committed != nil && len(causes) > 0 {
-		if olds := pl.Prior.Committed(); len(olds) > 0 {
-			since := eval.Derive(pl.Deployment, func(*eval.Deployment) sinceCommit { return sinceCommit{Of(pl.Deployment, olds[0].Prior(pl.Spec))} }).planning()
-			if same := since.planned.Instance(instance.Address()); same != nil && since.of(same).action != Create {
-				committed = since.of(same)
-			}
-		}
-	}
-	var kept []Cause
-	for _, cause := range causes {
-		facts, at := schema.Attribute(schemaPath(cause.Argument)), -1
-		if committed != nil {
-			at = slices.IndexFunc(committed.causes, func(c Cause) bool { return c.Name() == cause.Name() })
-		}
-		plain := facts != nil && !facts.Normalised && facts.Nesting == catalog.NotBlock && !cause.After.IsNull() && cause.Verdict == Different
-		switch {
-		case at >= 0:
-			cause.start = committed.causes[at].start
-		case plain || cause.After.Has(term.AnyPending):
-		case committed != nil:
-			continue
-		default:
-			cause.Verdict = Undecided
-		}
-		cause.Before = nil
-		kept = append(kept, cause)
-	}
-	return kept
-}
-
-// sinceCommit is the plan from the last commit, for a deployment whose prior is a state.
-type sinceCommit struct{ *Plan }
-
-var blockIndex = regexp.MustCompile(`\[\d+\]`)
-
-func schemaPath(argument string) string { return blockIndex.ReplaceAllString(argument, "") }
 
 func (pl *planner) creationAt(at address.Address) Change {
 	if pl.creations == nil {

@@ -16,9 +16,9 @@ type inheritedSetting struct {
 	effect         catalog.Effect
 }
 
-// Google's types differ in whether they plan a change of the provider's default.
+// An AWS object stays in the region that its state records. Google's types differ in whether they plan a change of the default.
 var inheritedSettings = []inheritedSetting{
-	{"aws", "region", catalog.Replaces},
+	{"aws", "region", catalog.NoChange},
 	{"google", "project", catalog.MayReplace}, {"google", "region", catalog.MayReplace}, {"google", "zone", catalog.MayReplace},
 }
 
@@ -61,8 +61,12 @@ func (pl *planner) inherited(e *effects, instance *eval.Instance, o *outcome, be
 			}
 			continue
 		}
+		if _, exact := schemaOf(instance); !exact && setting.effect == catalog.NoChange {
+			// Before version 6 the provider looks for the object in the new region, and the plan then creates one.
+			setting.effect = catalog.NotKnown
+		}
 		is = settingOf(now, setting.name)
-		if verdict := e.verdict(was, is, nil); verdict != Same {
+		if verdict := e.verdict(was, is, nil); verdict != Same && setting.effect != catalog.NoChange {
 			if was.IsNull() || is.IsNull() {
 				// The environment gives it.
 				verdict = Undecided

@@ -37,6 +37,14 @@ func sameValue(a, b *term.Term) bool {
 	return true
 }
 
+// sameMarks reports whether the same parts of two equal values are sensitive.
+func sameMarks(a, b *term.Term) bool {
+	if a.Equal(b) && (a.IsSequence() || a.IsMapping()) && a.Has(term.Sensitive) && b.Has(term.Sensitive) {
+		return a.Shape().Marks&term.Sensitive == b.Shape().Marks&term.Sensitive && slices.EqualFunc(a.Parts(), b.Parts(), sameMarks)
+	}
+	return a.Has(term.Sensitive) == b.Has(term.Sensitive)
+}
+
 // settled decides, in each branch of a conditional, the conditionals within it that test the same thing.
 func settled(value, given *term.Term) *term.Term {
 	switch {

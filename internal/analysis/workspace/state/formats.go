@@ -26,12 +26,12 @@ type fileResource struct {
 func fileObjects(resources []fileResource) ([]Object, error) {
 	var objects []Object
 	for _, r := range resources {
-		block, managed, err := r.in(r.Module)
+		block, stored, err := r.in(r.Module)
 		if err != nil {
 			return nil, err
 		}
 		for _, instance := range r.Instances {
-			if !managed || instance.Deposed != "" {
+			if !stored || instance.Deposed != "" {
 				continue
 			}
 			key, err := keyOf(instance.Index)
@@ -93,12 +93,12 @@ type shownModule struct {
 
 func (m shownModule) appendObjects(objects []Object) ([]Object, error) {
 	for _, r := range m.Resources {
-		block, managed, err := r.in(m.Address)
+		block, stored, err := r.in(m.Address)
 		key, keyErr := keyOf(r.Index)
 		if err := cmp.Or(err, keyErr); err != nil {
 			return nil, err
 		}
-		if managed && r.Deposed == "" {
+		if stored && r.Deposed == "" {
 			objects = append(objects, Object{Address: block.WithKey(key), Provider: r.Provider, Tainted: r.Tainted, attributes: lazily(r.Attributes, r.Sensitive, mirroredPaths)})
 		}
 	}

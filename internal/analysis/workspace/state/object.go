@@ -52,19 +52,26 @@ func lazily(values, marks json.RawMessage, pathsOf func(json.RawMessage) ([][]st
 // entered, as in "metadata.name". Lists come as tuples and maps as objects, and a null
 // as a null of no type. It is false if there is no such attribute, or any of it is sensitive.
 func (o Object) Attr(path string) (cty.Value, bool) {
+	if value, sensitive, ok := o.Compared(path); ok && !sensitive {
+		return value, true
+	}
+	return cty.NilVal, false
+}
+
+// Compared is Attr, but also returns a value that is sensitive. Such a value may only be compared.
+func (o Object) Compared(path string) (value cty.Value, sensitive, ok bool) {
 	if o.attributes == nil {
-		return cty.NilVal, false
+		return cty.NilVal, false, false
 	}
 	all := o.attributes()
 	node, steps, ok := descend(all.values, path)
-	if !ok || all.isSensitive(steps) {
-		return cty.NilVal, false
+	if !ok {
+		return cty.NilVal, false, false
 	}
 	// terraform_data copies its input to its output, without the marks.
-	if o.Address.Last().Type == "terraform_data" && steps[0] == "output" && all.isSensitive(slices.Concat([]string{"input"}, steps[1:])) {
-		return cty.NilVal, false
-	}
-	return toValue(node)
+	copied := o.Address.Last().Type == "terraform_data" && steps[0] == "output" && all.isSensitive(slices.Concat([]string{"input"}, steps[1:]))
+	value, ok = toValue(node)
+	return value, copied || all.isSensitive(steps), ok
 }
 
 func (a attributes) isSensitive(steps []string) bool {

@@ -33,6 +33,8 @@ var (
 type State struct {
 	// Objects are sorted by address, and no two have the same one. Deposed objects are left out.
 	Objects []Object
+	// Data holds what each data source found when it was last read, by its address.
+	Data map[string]Object
 }
 
 // document has the top-level fields of all formats that Parse reads or recognises.
@@ -75,8 +77,15 @@ func Parse(data string) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
+	found := map[string]Object{}
+	objects = slices.DeleteFunc(objects, func(object Object) bool {
+		if object.Address.Last().Mode == address.Data {
+			found[object.Address.String()] = object
+		}
+		return object.Address.Last().Mode == address.Data
+	})
 	slices.SortStableFunc(objects, func(a, b Object) int { return a.Address.Compare(b.Address) })
-	return &State{Objects: slices.CompactFunc(objects, func(a, b Object) bool { return a.Address.Equal(b.Address) })}, nil
+	return &State{Data: found, Objects: slices.CompactFunc(objects, func(a, b Object) bool { return a.Address.Equal(b.Address) })}, nil
 }
 
 func (d *document) objects() ([]Object, error) {
@@ -130,18 +139,19 @@ type resource struct {
 	Name string `json:"name"`
 }
 
-// in returns the resource's address within a module, and whether it is a managed one.
-func (r resource) in(module string) (found address.Address, managed bool, err error) {
-	if r.Mode == "data" || r.Mode == "ephemeral" {
+// in returns the resource's address within a module, and false for an ephemeral one.
+func (r resource) in(module string) (found address.Address, stored bool, err error) {
+	if r.Mode == "ephemeral" {
 		return nil, false, nil
 	}
 	if module != "" {
 		found, err = address.Parse(module)
 	}
-	if err != nil || !found.IsModule() || r.Mode != "managed" || r.Type == "" || r.Name == "" {
+	mode, valid := map[string]address.Mode{"managed": address.Managed, "data": address.Data}[r.Mode]
+	if err != nil || !found.IsModule() || !valid || r.Type == "" || r.Name == "" {
 		return nil, false, errAddress
 	}
-	return found.Join(address.Step{Type: r.Type, Name: r.Name}), true, nil
+	return found.Join(address.Step{Mode: mode, Type: r.Type, Name: r.Name}), true, nil
 }
 
 func keyOf(index any) (address.Key, error) {
