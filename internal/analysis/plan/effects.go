@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,8 +16,10 @@ type effects struct {
 	schema *catalog.Schema
 	// resource is the newer side, whose other arguments some effects depend on.
 	resource *blockValues
-	// stored is set if the older side is a state's, whose JSON has lost the types and the marks.
+	// stored is set if the older side is a state's, whose JSON has lost the types.
 	stored bool
+	// sensitive is what the schema marks.
+	sensitive term.Paths
 	// startOf finds where the difference in one argument or nested block starts.
 	startOf func(before, after *blockValues, name string) Start
 }
@@ -63,11 +64,11 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 	old, now := e.asPlanned(before, facts), e.asPlanned(after, facts)
 	if cause.Verdict = e.verdict(old, now, facts); cause.Verdict == Same {
 		// Terraform itself plans an update when only the marks differ.
-		if cause.Verdict, cause.Effect, cause.onlyMarks = Different, catalog.Updates, true; before.Has(term.Secret) && after.Has(term.Secret) {
+		if cause.Verdict, cause.Effect, cause.onlyMarks = Different, catalog.Updates, true; e.stored || (before.Has(term.Secret) && after.Has(term.Secret)) {
 			// The schema may mark it anyway.
 			cause.Verdict = Undecided
 		}
-		return cause, !e.stored && !before.IsNull() && !after.IsNull() && !sameMarks(before, after)
+		return cause, (!e.stored || e.hasStoredMarks(at)) && !before.IsNull() && !after.IsNull() && !e.sameMarks(before, after)
 	}
 	switch {
 	case facts == nil:
@@ -84,22 +85,30 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 	case now.IsNull() && isEmpty(after) && facts.Computed:
 		// The SDK may or may not tell it from one that is not set.
 		cause.Verdict, cause.Effect = Undecided, facts.Edit
-	case now.IsNull() || (after.IsNull() && facts.Unset == catalog.NoChange):
-		cause.Effect = facts.Unset
-	case old.IsNull():
-		if cause.Effect = facts.Set; facts.Computed && now.Pending() != term.Pending {
+	case after.IsNull() && facts.Unset == catalog.NoChange:
+		cause.Effect = catalog.NoChange
+	default:
+		if cause.Effect = facts.EffectOf(knownValue(old), knownValue(now), e.sibling); old.IsNull() && facts.Computed && now.Pending() != term.Pending {
 			// The provider may have chosen just that value.
 			cause.Verdict = Undecided
 		}
-	case old.Known() && now.Known() && !now.Has(term.AnyPending):
-		cause.Effect = facts.EffectOf(old.Value(), now.Value(), e.sibling)
-	default:
-		cause.Effect = facts.Edit
 	}
 	if cause.findCase(); cause.Case != nil && facts != nil && facts.Normalised && compareNormalised(cause.Before, cause.After) != Different {
 		cause.Case = nil
 	}
 	return cause, cause.Effect != catalog.NoChange
+}
+
+func (e *effects) sameMarks(before, after *term.Term) bool {
+	if e.stored {
+		return before.Has(term.Sensitive) == after.Has(term.Sensitive)
+	}
+	return sameMarks(before, after)
+}
+
+// hasStoredMarks reports whether the marks that a state has for an argument are those of the files that were applied.
+func (e *effects) hasStoredMarks(at place) bool {
+	return e.schema != nil && !strings.Contains(at.key, ".") && len(e.sensitive.Below(at.key)) == 0
 }
 
 // asPlanned converts a value to its argument's type, and fills in the default.
@@ -126,7 +135,7 @@ func (e *effects) verdict(old, now *term.Term, facts *catalog.Attribute) Verdict
 		return Different
 	case verdict == Same && (pending != 0 || now.Has(term.OverLimit)):
 		return Undecided
-	case verdict != Same && facts != nil && facts.Normalised:
+	case verdict != Same && facts != nil && facts.MayEqual(knownValue(old), knownValue(now)):
 		if refined := compareNormalised(old, now); refined != Different && (refined != Same || pending == 0) {
 			return refined
 		}
@@ -142,144 +151,15 @@ func (e *effects) verdict(old, now *term.Term, facts *catalog.Attribute) Verdict
 }
 
 func (e *effects) sibling(path string) cty.Value {
-	value := e.asPlanned(e.resource.at(path), e.schema.Attribute(path))
+	return knownValue(e.asPlanned(e.resource.at(path), e.schema.Attribute(path)))
+}
+
+func knownValue(value *term.Term) cty.Value {
+	if value.IsCall(unorderedSet) {
+		value = term.NewTuple(value.Args...)
+	}
 	if !value.Known() || value.Has(term.AnyPending) {
 		return cty.DynamicVal
 	}
 	return value.Value()
-}
-
-// worstBelow returns the effect of nested blocks of which nothing is known.
-func (e *effects) worstBelow(key string) catalog.Effect {
-	worst := catalog.Updates
-	for path, facts := range e.schema.Attributes {
-		if (path == key || strings.HasPrefix(path, key+".")) && max(facts.Edit, facts.Set, facts.Unset) >= catalog.MayReplace {
-			worst = catalog.MayReplace
-		}
-	}
-	return worst
-}
-
-// ofNested compares the nested blocks of one type. Stated is set if they are written as an argument, so that none means none.
-func (e *effects) ofNested(at place, olds, news []*blockValues, stated bool) (causes []Cause) {
-	facts := e.schema.Attribute(at.key)
-	if len(news) == 0 && !stated && facts != nil && facts.Unset == catalog.NoChange {
-		return nil
-	}
-	positions := make([]int, len(news))
-	for i := range positions {
-		positions[i] = i
-	}
-	hadNone, isSet := len(olds) == 0, facts != nil && facts.Nesting == catalog.BlockSet
-	if isSet {
-		olds, positions = e.withoutEqual(at, olds, news)
-	}
-	for i, position := range positions {
-		here, block := at.index(position), news[position]
-		if i >= len(olds) {
-			causes = append(causes, e.ofCount(here, nil, block, hadNone)...)
-			continue
-		}
-		found := e.ofPair(here, olds[i], block)
-		if isSet && len(found) > 0 && e.schema.Legacy {
-			// To the SDK, an element of a set that differs is another element, with all of its arguments new.
-			found[0].Effect = max(found[0].Effect, min(worstOf(e.ofBlock(here, &blockValues{}, block)), catalog.MayReplace))
-		}
-		causes = append(causes, found...)
-	}
-	for i := len(positions); i < len(olds); i++ {
-		causes = append(causes, e.ofCount(at.index(len(news)+i-len(positions)), olds[i], nil, false)...)
-	}
-	return causes
-}
-
-func worstOf(causes []Cause) (worst catalog.Effect) {
-	for _, cause := range causes {
-		worst = max(worst, cause.Effect)
-	}
-	return worst
-}
-
-// withoutEqual returns the old elements of a set that no new one equals, and the positions of the new ones that equal no old one.
-func (e *effects) withoutEqual(at place, olds, news []*blockValues) (gone []*blockValues, added []int) {
-	matched := make([]bool, len(olds))
-	for position, block := range news {
-		equals := func(i int) bool { return len(e.ofPair(at, olds[i], block)) == 0 }
-		match := -1
-		// Most elements stay near their position.
-		for n := 0; match < 0 && n < len(olds); n++ {
-			if i := (position + n) % len(olds); equals(i) {
-				match = i
-			}
-		}
-		if match < 0 {
-			added = append(added, position)
-		} else {
-			matched[match] = true
-		}
-	}
-	for i, old := range olds {
-		// A set holds two blocks that are the same only once.
-		if !matched[i] && !slices.ContainsFunc(news, func(block *blockValues) bool { return len(e.ofPair(at, old, block)) == 0 }) {
-			gone = append(gone, old)
-		}
-	}
-	return gone, added
-}
-
-func (e *effects) ofPair(at place, before, after *blockValues) []Cause {
-	causes := e.ofBlock(at, before, after)
-	if !before.guard.Equal(after.guard) || after.guard.Has(term.AnyPending) {
-		counted := slices.Concat(e.ofCount(at, before, nil, false), e.ofCount(at, nil, after, false))
-		causes = append(causes, Cause{Argument: at.path, Before: before.value(), After: after.value(), Effect: worstOf(counted)})
-	}
-	if !after.guard.Equal(term.True) || !before.guard.Equal(term.True) {
-		return undecided(causes)
-	}
-	return causes
-}
-
-// ofCount returns the cause of a nested block that comes or goes. The side that lacks it is nil.
-func (e *effects) ofCount(at place, before, after *blockValues, first bool) []Cause {
-	facts, cause := e.schema.Attribute(at.key), Cause{Argument: at.path, Before: term.Null, After: term.Null, Verdict: Different}
-	var inner []Cause
-	if after != nil {
-		cause.After, inner = after.value(), e.ofBlock(at, &blockValues{}, after)
-	} else {
-		cause.Before, inner = before.value(), e.ofBlock(at, before, &blockValues{})
-	}
-	if block := cmp.Or(after, before); block.isWritten() {
-		cause.start = func() Start { return startOfBlock(block.body.Block, after == nil) }
-	}
-	if facts == nil {
-		return []Cause{cause}
-	}
-	if cause.Effect = facts.Unset; after != nil || facts.Unset == catalog.NoChange {
-		cause.Effect = facts.Set
-	}
-	for _, argument := range inner {
-		if argument.Verdict != Different {
-			argument.Effect = min(argument.Effect, catalog.MayReplace)
-		}
-		if argument.Effect >= catalog.MayReplace {
-			cause.Effect = max(cause.Effect, argument.Effect)
-		}
-	}
-	// The provider fills in such a block where none is written, and may ignore one that says nothing.
-	filledIn := first && (facts.Computed || facts.Unset == catalog.NoChange)
-	saysNothing := e.schema.Legacy && !slices.ContainsFunc(inner, func(c Cause) bool { return c.Verdict == Different })
-	if filledIn || (facts.Normalised && (first || after == nil)) || saysNothing || cause.Before.Kind == term.Cond || cause.After.Kind == term.Cond {
-		cause.Verdict = Undecided
-	}
-	if cause.Effect == catalog.NoChange {
-		return nil
-	}
-	return []Cause{cause}
-}
-
-func undecided(causes []Cause) []Cause {
-	for i := range causes {
-		causes[i].Verdict, causes[i].Case = Undecided, nil
-	}
-	return causes
 }

@@ -78,6 +78,8 @@ func (pl *planner) resourceAttribute(a eval.Attribute, o *outcome) *term.Term {
 	case isNew:
 		frequency = facts.UnknownOnCreate
 	case changed:
+	case facts.UnknownAfter != nil && o.certain && !changes(facts.UnknownAfter):
+		return a.Value
 	default:
 		frequency = facts.UnknownOnUpdate
 	}

@@ -142,7 +142,7 @@ func (pl *planner) compare(instance *eval.Instance, o *outcome, schema *catalog.
 		before = storedValues(o.placement.Stored, schema, o.values)
 	}
 	ignoresAll := ignore(instance.Decl, before, o.values)
-	e := &effects{schema: schema, resource: o.values, stored: o.old == nil, startOf: pl.startInBlock}
+	e := &effects{schema: schema, resource: o.values, stored: o.old == nil, sensitive: pl.Types.SensitivePaths("resource", instance.Decl.Step.Type), startOf: pl.startInBlock}
 	if ignoresAll {
 		return nil
 	}

@@ -54,7 +54,7 @@ func storedAttribute(object *state.Object, a eval.Attribute) *term.Term {
 	if stored == nil || (stored.Kind != term.Scalar && !a.Written) {
 		return a.Value
 	}
-	return stored.Marked(a.Value.Origin().Marks &^ (term.AnyPending | term.Fallible))
+	return stored.Unmarked(term.Sensitive).Marked(a.Value.Origin().Marks &^ (term.AnyPending | term.Fallible))
 }
 
 // storedResult returns what a data source found, if the state has it with the same arguments. Otherwise it is read anew.
@@ -113,7 +113,7 @@ func (pl *planner) confirmed(instance *eval.Instance, schema *catalog.Schema, ca
 		switch {
 		case at >= 0:
 			cause.start = committed.causes[at].start
-		case cause.After.Has(term.AnyPending):
+		case cause.After.Has(term.AnyPending) || (cause.onlyMarks && cause.After.Known()):
 		case committed != nil && (cause.Verdict != Different || facts == nil || isFilledIn(cause, facts)):
 			continue
 		case facts == nil || facts.Normalised || facts.Nesting != catalog.NotBlock:
