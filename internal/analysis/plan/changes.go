@@ -58,6 +58,9 @@ func (p *Plan) Changes(ctx context.Context) ([]Change, error) {
 	for i, change := range changes {
 		if change.Placement == nil && change.Action == Create {
 			changes[i].Causes = pl.creationCauses(change)
+		} else if instance := pl.planned.Instance(change.Address); change.Action == Import && instance != nil && pl.of(instance).action != "" {
+			o := pl.of(instance)
+			changes[i].Action, changes[i].Certain, changes[i].Causes = o.action, change.Certain && o.certain, o.causes
 		}
 	}
 	return changes, err

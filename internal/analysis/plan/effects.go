@@ -93,6 +93,9 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 			cause.Verdict = Undecided
 		}
 	}
+	if facts != nil && facts.ByHook && now.Has(term.AnyPending) {
+		cause.Effect = min(cause.Effect, catalog.MayReplace)
+	}
 	if cause.findCase(); cause.Case != nil && facts != nil && facts.Normalised && compareNormalised(cause.Before, cause.After) != Different {
 		cause.Case = nil
 	}

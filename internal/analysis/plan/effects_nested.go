@@ -43,7 +43,9 @@ func (e *effects) ofNested(at place, olds, news []*blockValues, stated bool) (ca
 		found := e.ofPair(here, olds[i], block)
 		if isSet && len(found) > 0 && e.schema.Legacy {
 			// To the SDK, an element of a set that differs is another element, with all of its arguments new.
-			found[0].Effect = max(found[0].Effect, min(worstOf(e.ofBlock(here, &blockValues{}, block)), catalog.MayReplace))
+			if worstOf(e.ofBlock(here, &blockValues{}, block)) >= catalog.MayReplace {
+				found[0].Effect = max(found[0].Effect, catalog.MayReplace)
+			}
 		}
 		causes = append(causes, found...)
 	}

@@ -100,7 +100,7 @@ func defaultOf(facts *catalog.Attribute) *term.Term {
 func (pl *planner) kept(a eval.Attribute, o *outcome, name string) *term.Term {
 	ignored := Ignores(a.Instance.Decl, a.Path)
 	switch {
-	case o.values == nil:
+	case o.values == nil || o.placement == nil:
 	case ignored == address.Maybe && a.Written && a.Path == name:
 		return o.values.argument(name)
 	case o.old != nil:

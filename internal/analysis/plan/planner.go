@@ -90,6 +90,9 @@ func (pl *planner) plan(instance *eval.Instance) *outcome {
 	f := pl.Held()[instance.Address().String()]
 	if f == nil || f.Holder == nil {
 		creation := pl.creationAt(instance.Address())
+		if creation.Action == Import {
+			return pl.planImport(instance)
+		}
 		return &outcome{action: creation.Action, certain: creation.Certain || (creation.Action == Create && !pl.mayHaveObject(instance.Address()))}
 	}
 	o := &outcome{placement: f, values: valuesOf(instance)}
@@ -102,17 +105,22 @@ func (pl *planner) plan(instance *eval.Instance) *outcome {
 	}
 	schema, exact := schemaOf(instance)
 	o.causes = append(pl.compare(instance, o, schema), pl.triggers(instance, o.old)...)
-	for i, cause := range o.causes {
-		o.causes[i].Certain = cause.Verdict == Different && cause.Effect != catalog.NotKnown && cause.Effect != catalog.MayReplace && (exact || cause.Argument == TriggerArgument)
-	}
 	if f.Stored != nil && f.Stored.Tainted {
-		o.causes = append(o.causes, Cause{Verdict: Different, Effect: catalog.Replaces, Certain: true, start: func() Start {
+		o.causes = append(o.causes, Cause{Verdict: Different, Effect: catalog.Replaces, start: func() Start {
 			return Start{What: "the state marks it as tainted", Recurring: true}
 		}})
 	}
-	o.action, o.certain = actionOf(o.causes)
-	o.certain = o.certain && (exact || o.action == Replace)
+	o.settle(exact)
 	return o
+}
+
+// settle derives the action from the causes. Exact says whether the facts are those of the root's provider.
+func (o *outcome) settle(exact bool) {
+	for i, cause := range o.causes {
+		byTerraform := cause.Argument == TriggerArgument || cause.Argument == ""
+		o.causes[i].Certain = cause.Verdict == Different && cause.Effect != catalog.NotKnown && cause.Effect != catalog.MayReplace && (exact || byTerraform)
+	}
+	o.action, o.certain = actionOf(o.causes)
 }
 
 func schemaOf(instance *eval.Instance) (schema *catalog.Schema, exact bool) {

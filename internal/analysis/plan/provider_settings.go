@@ -79,7 +79,10 @@ func (pl *planner) inherited(e *effects, instance *eval.Instance, o *outcome, be
 			continue
 		}
 		if cause, differs := mergedCause(e, setting, o, now); differs {
-			cause.start = start(setting.path)
+			if cause.start = start(setting.path); Ignores(instance.Decl, setting.own) != address.No {
+				// A refresh counts a default that is gone among the resource's own, which are ignored.
+				cause.Verdict = Undecided
+			}
 			causes = append(causes, cause)
 		}
 	}

@@ -42,16 +42,21 @@ func isChosenByProvider(facts *catalog.Attribute) bool {
 
 // storedAt returns nil for an attribute that an object lacks. No part of the result is ever shown.
 func storedAt(object *state.Object, path string) *term.Term {
-	if value, _, told := object.Compared(path); told {
-		return term.FromValue(value).Marked(term.Secret)
+	value, sensitive, told := object.Compared(path)
+	if !told {
+		return nil
 	}
-	return nil
+	stored := term.FromValue(value).Marked(term.Secret)
+	if sensitive {
+		return stored.Marked(term.Sensitive)
+	}
+	return stored
 }
 
-// storedAttribute returns an attribute of an object that the plan keeps. A collection stays unknown, since JSON tells no set from a list.
+// storedAttribute returns an attribute of an object that the plan keeps. One that holds a sequence stays unknown, since JSON tells no set from a list.
 func storedAttribute(object *state.Object, a eval.Attribute) *term.Term {
 	stored := storedAt(object, a.Path)
-	if stored == nil || (stored.Kind != term.Scalar && !a.Written) {
+	if stored == nil || (!a.Written && stored.Contains((*term.Term).IsSequence)) {
 		return a.Value
 	}
 	return stored.Unmarked(term.Sensitive).Marked(a.Value.Origin().Marks &^ (term.AnyPending | term.Fallible))

@@ -333,12 +333,16 @@ func variableIn(scope *eval.Scope, name string) expression {
 // followBlock traces an attribute of a resource or data source, or an output of a module.
 func (pl *planner) followBlock(ref references.Reference, from expression, then *eval.Scope, path []string) (Start, bool) {
 	scope, name := from.body.InScope(), ref.Attribute()
-	if at := slices.Index(path, name); at >= 0 {
+	instances := instancesOf(from.body, scope, ref)
+	if at := slices.Index(path, name); at >= 0 && name != "" {
 		path = path[at+1:]
+	} else if at := slices.IndexFunc(instances, func(i *eval.Instance) bool { return len(path) > 1 && i.Key == address.Named(path[0]) }); at >= 0 && name == "" {
+		// The block is passed on as a whole, as to a for_each, and read later.
+		instances, name, path = instances[at:at+1], path[1], path[2:]
 	} else {
 		path = nil
 	}
-	for _, instance := range instancesOf(from.body, scope, ref) {
+	for _, instance := range instances {
 		var old *eval.Instance
 		if then != nil && then.Module.Decl(ref.Symbol.Step) != nil {
 			old = then.Group(then.Module.Decl(ref.Symbol.Step)).Instance(instance.Key)

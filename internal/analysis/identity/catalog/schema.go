@@ -79,6 +79,8 @@ type Attribute struct {
 	// Edit is the effect of another value, Set that of a value where there was none, and Unset the reverse.
 	// For a nested block, Set and Unset are about adding and removing one, whatever its own arguments then do.
 	Edit, Set, Unset Effect
+	// ByHook is set if the provider's own code decides on a replacement. It may decide otherwise on a value that is not known yet.
+	ByHook bool
 	// Normalised is set if the provider may take two spellings for one value, as it does for JSON policies.
 	Normalised bool
 	// Spelling says which spellings those are, where that is known.

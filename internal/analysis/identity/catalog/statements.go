@@ -45,6 +45,7 @@ func applyStatements(schema *Schema) error {
 func (s statement) apply(schema *Schema, a *Attribute) (err error) {
 	switch s.fact {
 	case "effects":
+		a.ByHook = schema.Legacy
 		return a.setEffects(s.value)
 	case "unknown":
 		return a.setUnknown(s.value)
