@@ -24,14 +24,7 @@ func (s *Snapshot) Plans(ctx context.Context) (plans []DeploymentPlan, err error
 		if root.Idle || !s.inScope(root.Dir) {
 			continue
 		}
-		deployments := p.Load(root).Deployments
-		// Whether a revision differs rests on the files that have been read, and any argument may read one.
-		for _, d := range deployments {
-			for instance := range d.Resources() {
-				instance.Arguments()
-			}
-		}
-		for _, d := range deployments {
+		for _, d := range p.Load(root).Deployments {
 			for _, next := range d.Plans() {
 				changes, err := next.Changes(ctx)
 				if err != nil {

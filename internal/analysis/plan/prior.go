@@ -89,8 +89,11 @@ func (b *Prior) outline() []Object {
 	return known.([]Object)
 }
 
-// Empty returns the prior of a deployment that has never been applied. With doubts, it may have been.
-func Empty(doubts ...gap.Gap) *Prior { return &Prior{Kind: State, State: &state.State{}, Gaps: doubts} }
+// Empty returns the prior of a deployment that has never been applied. Label names the revision that lacks its root, if one does.
+// Without a label, the doubts say why it may have been applied all the same.
+func Empty(label string, doubts ...gap.Gap) *Prior {
+	return &Prior{Kind: State, Label: label, State: &state.State{}, Gaps: doubts}
+}
 
 // inDoubt reports whether the prior may lack objects that are there.
 func (b *Prior) inDoubt() bool {

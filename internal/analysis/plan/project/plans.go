@@ -41,9 +41,11 @@ func (d *Deployment) NextPlan() *plan.Plan {
 		return next
 	case slices.ContainsFunc(d.Owner.priorGaps, func(g gap.Gap) bool { return g.Kind == gap.UnreadableRevision }):
 		return next
-	case len(revisions) > 0 || (d.Spec.Unit == "" && d.StatePath(d.Spec.Workspace) != ""):
-		return plan.Of(d.Deployment, plan.Empty(next.Prior.Gaps...))
+	case len(revisions) > 0:
+		return plan.Of(d.Deployment, plan.Empty(revisions[len(revisions)-1].Label, next.Prior.Gaps...))
+	case d.Spec.Unit == "" && d.StatePath(d.Spec.Workspace) != "":
+		return plan.Of(d.Deployment, plan.Empty("", next.Prior.Gaps...))
 	}
-	return plan.Of(d.Deployment, plan.Empty(append(next.Prior.Gaps, gap.New(gap.UnknownRevision, d.Dir,
+	return plan.Of(d.Deployment, plan.Empty("", append(next.Prior.Gaps, gap.New(gap.UnknownRevision, d.Dir,
 		"%s has no state here and no commit, so what exists already is not known. Pass --state.", d.Label()))...))
 }

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+)
+
+// creationCauses says why an instance is new: its block is, or a count or for_each has changed.
+func (pl *planner) creationCauses(change Change) []Cause {
+	if pl.applied == nil {
+		return nil
+	}
+	return pl.existenceCauses(pl.planned, pl.applied, change.Address, "added")
+}
+
+// lossCauses says why an object loses its instance.
+func (pl *planner) lossCauses(f *Placement) []Cause {
+	switch {
+	case f.Removed != nil:
+		return []Cause{{Verdict: Different, Certain: true, start: func() Start { return Start{What: "a removed block names it", Place: f.Removed.Header} }}}
+	case pl.applied == nil || !f.At.Static().Equal(f.Address.Static()):
+		return []Cause{pl.absenceCause(f.At)}
+	}
+	return pl.existenceCauses(pl.applied, pl.planned, f.Address, "deleted")
+}
+
+// absenceCause says why nothing manages an address, where no older files tell what has changed.
+func (pl *planner) absenceCause(at address.Address) Cause {
+	for depth := range at {
+		group := pl.planned.Group(at[:depth+1])
+		if group != nil && group.Instance(at[depth].Key) == nil {
+			start := Start{What: fmt.Sprintf("%s has no such instance", at[:depth+1].WithKey(address.Key{})), Place: group.Decl.Header}
+			if attr := eval.RepeatAttr(group.Decl); attr != nil {
+				return Cause{Argument: attr.Name, start: func() Start { return Start{What: start.What, Place: attr.Range} }}
+			}
+			return Cause{start: func() Start { return start }}
+		}
+	}
+	return Cause{Verdict: Different, Certain: true, start: func() Start { return Start{What: "no block declares it"} }}
+}
+
+// existenceCauses finds the outermost block on the way to an instance that one side has, of which the other lacks the instance.
+func (pl *planner) existenceCauses(has, lacks *eval.Deployment, at address.Address, verb string) []Cause {
+	for depth := range at {
+		own, other := has.Group(at[:depth+1]), lacks.Group(at[:depth+1])
+		label := at[:depth+1].WithKey(address.Key{}).String()
+		switch {
+		case own == nil:
+			return []Cause{pl.absenceCause(at)}
+		case other == nil:
+			return []Cause{{Verdict: Different, Certain: true, start: func() Start {
+				if depth == len(at)-1 {
+					return Start{What: "its block was " + verb, Place: own.Decl.Header}
+				}
+				return Start{What: label + " was " + verb, Place: own.Decl.Header}
+			}}}
+		case other.Instance(at[depth].Key) != nil && cmp.Or(own.Repeat, term.Null).Equal(cmp.Or(other.Repeat, term.Null)):
+		case other.Instance(at[depth].Key) != nil && depth < len(at)-1 && own.Complete() && other.Complete():
+		case has == pl.planned:
+			return []Cause{pl.repetitionCause(other, own, label, depth == len(at)-1)}
+		default:
+			return []Cause{pl.repetitionCause(own, other, label, depth == len(at)-1)}
+		}
+	}
+	return []Cause{{start: func() Start { return Start{What: "its object moves elsewhere"} }}}
+}
+
+func (pl *planner) repetitionCause(old, now *eval.Group, label string, own bool) Cause {
+	side := func(g *eval.Group) expression {
+		return expressionOf(g.Scope.Body(g.Decl.Block), eval.RepeatAttr(g.Decl))
+	}
+	attr := cmp.Or(side(now).attr, side(old).attr)
+	if attr == nil {
+		return Cause{}
+	}
+	cause := Cause{Argument: attr.Name, Before: cmp.Or(old.Repeat, term.Null), After: cmp.Or(now.Repeat, term.Null)}
+	cause.Verdict = compareValues(cause.Before, cause.After)
+	cause.findCase()
+	if cause.Certain = cause.Verdict == Different; attr.Name == "for_each" {
+		// The address tells the key, and the values are beside the point.
+		cause.Before, cause.After = nil, nil
+	}
+	if label = attr.Name + " of " + label; own {
+		label = ""
+	}
+	cause.start = func() Start {
+		start, _ := pl.trace(side(now), side(old), nil, label)
+		return start
+	}
+	return cause
+}
