@@ -38,7 +38,7 @@ func changesAfter(t *testing.T, prior, now string) (lines []string) {
 			line += " from " + change.From.String()
 		}
 		for _, cause := range change.Causes {
-			line += " " + cause.Argument
+			line = strings.TrimSpace(line + " " + cause.Argument)
 		}
 		if !change.Certain {
 			line += "?"
@@ -66,32 +66,32 @@ func TestPlans(t *testing.T) {
 		want       []string
 	}{
 		"other text":       {data("a", x), "locals {\nv = \"X\"\n}\n" + data("a", "input = lower(local.v)"), nil},
-		"argument":         {data("a", x), data("a", `input = "y"`), []string{"update a input?"}},
+		"argument":         {data("a", x), data("a", `input = "y"`), []string{"update a input"}},
 		"ignored argument": {data("a", x), data("a", "input = 1\nlifecycle {\nignore_changes = [input]\n}"), nil},
 		"provisioner":      {data("a", ""), data("a", "provisioner \"local-exec\" {\ncommand = \"true\"\n}"), nil},
 		"rename":           {data("a", x), data("b", x), []string{"destroy a", "create b"}},
 		"moved":            {data("a", x), data("b", x) + move, []string{"move b from a"}},
-		"moved and edited": {data("a", x), data("b", "") + move, []string{"update b from a input?"}},
+		"moved and edited": {data("a", x), data("b", "") + move, []string{"update b from a input"}},
 		"moved onto":       {data("a", x) + data("b", x), data("b", x) + move, []string{"destroy a"}},
-		"implied move":     {data("a", x), data("a", "count = 2\n"+x), []string{"move a[0] from a", "create a[1]"}},
+		"implied move":     {data("a", x), data("a", "count = 2\n"+x), []string{"move a[0] from a", "create a[1] count"}},
 		"reader of a move": {data("a", x) + data("c", "input = terraform_data.a.id"), data("b", x) + data("c", "input = terraform_data.b.id") + move, []string{"move b from a"}},
 		"reader of an update": {
 			data("a", "input = terraform_data.c.id") + data("c", x), data("b", "input = terraform_data.c.id") + data("c", "") + move,
-			[]string{"move b from a?", "update c input?"},
+			[]string{"move b from a", "update c input"},
 		},
 		"reader of a whole block": {
 			data("a", "input = data.t.d") + "data \"t\" \"d\" {\nname = 1\n}\n", data("b", "input = data.t.d") + "data \"t\" \"d\" {\nname = 2\n}\n" + move,
-			[]string{"move b from a?"},
+			[]string{"update b from a input?"},
 		},
 		"forget":              {data("a", x) + data("c", ""), removed("lifecycle {\ndestroy = false\n}\n"), []string{"forget a"}},
 		"removed":             {data("a", x) + data("c", ""), removed(""), []string{"destroy a"}},
 		"import":              {data("c", ""), data("c", "") + data("a", "") + "import {\nto = terraform_data.a\nid = \"x\"\n}\n", []string{"import a"}},
 		"same unknown count":  {unknown + data("a", "count = var.n"), unknown + data("a", "count = (var.n)"), nil},
-		"other unknown count": {unknown + data("a", "count = var.n"), unknown + data("a", "count = var.n - 1"), []string{"destroy a[*]?"}},
-		"unknown guard":       {data("a", "count = 1"), unknown + data("a", "count = var.n ? 1 : 0"), []string{"destroy a[0]?"}},
+		"other unknown count": {unknown + data("a", "count = var.n"), unknown + data("a", "count = var.n - 1"), []string{"destroy a[*] count?"}},
+		"unknown guard":       {data("a", "count = 1"), unknown + data("a", "count = var.n ? 1 : 0"), []string{"destroy a[0] count?"}},
 		"syntax error":        {data("a", x) + data("c", ""), data("a", "input =") + data("c", ""), []string{"destroy a?"}},
 		"state":               {state, data("b", x) + move, []string{"move b from a"}},
-		"state differs":       {state, data("a", `input = "y"`) + data("b", ""), []string{"update a input?", "create b"}},
+		"state differs":       {state, data("a", `input = "y"`) + data("b", ""), []string{"update a input", "create b"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

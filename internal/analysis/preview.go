@@ -90,7 +90,7 @@ func (s *Snapshot) Preview(ctx context.Context, progress func(done, total int)) 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	gaps := slices.DeleteFunc(append(p.Gaps(), unreadVarFiles(p, results)...), func(g Gap) bool { return g.Path != "" && !s.inScope(g.Path) })
+	gaps := slices.DeleteFunc(slices.Concat(p.Gaps(), unreadVarFiles(p, results), p.Baselines.DeletedRoots()), func(g Gap) bool { return g.Path != "" && !s.inScope(g.Path) })
 	return &Previews{slices.Concat(byRoot...), s.reportable(gaps)}, nil
 }
 

@@ -86,7 +86,7 @@ func changeOf(next *plan.Plan, change plan.Change) Change {
 	decl := next.DeclAt(change.Address)
 	shown.Places, shown.Gone = rules.PlacesOf(next, change), decl == nil && change.Instance == nil
 	if change.Action == plan.Destroy || change.Action == plan.Replace {
-		shown.Loses, shown.Protected = rules.LossOf(next, change.Address), decl != nil && plan.PreventsDestroy(decl)
+		shown.Loses, shown.Protected = rules.LossOf(next, change.Placement), decl != nil && plan.PreventsDestroy(decl)
 	}
 	for _, cause := range change.Causes {
 		start, why := cause.Start(), cause.Start().Why()

@@ -79,6 +79,11 @@ func (b *Body) conceal(name string, value *term.Term) *term.Term {
 			value = value.ConcealedAt(path[strings.LastIndexByte(path, '.')+1:])
 		}
 	}
+	// A setting is often written as a block with a name and a value.
+	if name == "value" && b.Block.Attr("name") != nil {
+		label, _ := b.Arg("name").AsString()
+		value = value.Named(label)
+	}
 	return value.Named(name)
 }
 

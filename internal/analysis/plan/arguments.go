@@ -96,15 +96,25 @@ var attributePath = strings.NewReplacer("[", ".", "]", "")
 
 // AsStored undoes what a state's JSON and a provider's types change: a set is a tuple, and 80 is "80".
 func AsStored(value *term.Term) *term.Term {
+	return mapScalars(value, func(scalar *term.Term) *term.Term { return term.Concat(scalar) })
+}
+
+// withoutTypes undoes only what JSON changes.
+func withoutTypes(value *term.Term) *term.Term {
+	return mapScalars(value, func(scalar *term.Term) *term.Term { return scalar })
+}
+
+// mapScalars returns a value as tuples and objects, with f applied to each string, number and bool.
+func mapScalars(value *term.Term, f func(*term.Term) *term.Term) *term.Term {
 	switch {
 	case value.Kind == term.Scalar && !value.IsNull():
-		return term.Concat(value)
+		return f(value)
 	case value.IsSequence():
-		return term.NewTuple(value.Parts()...).MapArgs(AsStored)
+		return term.NewTuple(value.Parts()...).MapArgs(func(element *term.Term) *term.Term { return mapScalars(element, f) })
 	case value.IsMapping():
 		attributes := map[string]*term.Term{}
 		for i, key := range value.Keys {
-			attributes[key] = AsStored(value.Part(i))
+			attributes[key] = mapScalars(value.Part(i), f)
 		}
 		return term.NewObject(attributes)
 	}

@@ -97,7 +97,8 @@ func (v *blockValues) nested(name string) (blocks []*blockValues, known bool) {
 			block.holder = name
 		}
 		for i, key := range element.Keys {
-			if !element.Args[i].IsNull() {
+			// In JSON syntax, this key holds a comment.
+			if !element.Args[i].IsNull() && key != "//" {
 				block.arguments[key] = element.Part(i)
 			}
 		}

@@ -136,12 +136,15 @@ func (c Cause) Shown() (before, after string) {
 	return before, after
 }
 
+// maxSearched bounds the size of the values in which a case is looked for.
+const maxSearched = 1 << 20
+
 // findCase sets Case if there is one.
 func (c *Cause) findCase() {
-	if c.Verdict != Undecided || c.Before == nil || c.After == nil {
+	if c.Verdict != Undecided || c.Before == nil || c.After == nil || c.Before.Size()+c.After.Size() > maxSearched {
 		return
 	}
-	for _, one := range c.After.Cases() {
+	for _, one := range append(c.Before.Cases(), c.After.Cases()...) {
 		before, after := c.Before.In(one), c.After.In(one)
 		if before.Kind != term.Error && after.Kind != term.Error && !before.IsNull() && !after.IsNull() && differ(AsStored(before), AsStored(after)) {
 			c.Before, c.After, c.Case = before, after, &one

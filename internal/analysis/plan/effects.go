@@ -18,6 +18,8 @@ type effects struct {
 	resource *blockValues
 	// stored is set if the older side is a state's, whose JSON has lost the types.
 	stored bool
+	// identity may be nil.
+	identity *catalog.Type
 	// sensitive is what the schema marks.
 	sensitive term.Paths
 	// startOf finds where the difference in one argument or nested block starts.
@@ -72,8 +74,8 @@ func (e *effects) ofArgument(at place, before, after *term.Term) (cause Cause, d
 	}
 	switch {
 	case facts == nil:
-	case now.Has(term.Unread) && now.Equal(old) && cause.Verdict == Undecided:
-		// Most edits of a call leave the outputs of a module that cannot be seen as they are.
+	case now.Has(term.Unread) && now.Equal(old) && cause.Verdict == Undecided && !e.names(at.key):
+		// Most edits of a call leave the outputs of a module that cannot be seen as they are, unless it is there to make names.
 	case facts.Nesting != catalog.NotBlock:
 		cause.Effect = e.worstBelow(at.key)
 	case (old.IsNull() && isEmpty(now)) || (isEmpty(old) && now.IsNull()):
@@ -109,6 +111,11 @@ func (e *effects) sameMarks(before, after *term.Term) bool {
 	return sameMarks(before, after)
 }
 
+// names reports whether an argument is the object's own name, and not the ID of its parent.
+func (e *effects) names(key string) bool {
+	return e.identity != nil && e.identity.Part(key) != nil && !e.identity.Part(key).Parent && !strings.HasSuffix(key, "_id") && !strings.HasSuffix(key, "arn")
+}
+
 // hasStoredMarks reports whether the marks that a state has for an argument are those of the files that were applied.
 func (e *effects) hasStoredMarks(at place) bool {
 	return e.schema != nil && !strings.Contains(at.key, ".") && len(e.sensitive.Below(at.key)) == 0
@@ -117,8 +124,10 @@ func (e *effects) hasStoredMarks(at place) bool {
 // asPlanned converts a value to its argument's type, and fills in the default.
 func (e *effects) asPlanned(value *term.Term, facts *catalog.Attribute) *term.Term {
 	if facts == nil || facts.Type == cty.NilType || facts.Type == cty.DynamicPseudoType {
-		if e.stored || facts == nil {
+		if facts == nil || (e.stored && facts.Type == cty.NilType) {
 			return AsStored(value).Unmarked(term.Sensitive)
+		} else if e.stored {
+			return withoutTypes(value).Unmarked(term.Sensitive)
 		}
 		return value.Unmarked(term.Sensitive)
 	}
@@ -138,6 +147,8 @@ func (e *effects) verdict(old, now *term.Term, facts *catalog.Attribute) Verdict
 		return Different
 	case verdict == Same && (pending != 0 || now.Has(term.OverLimit)):
 		return Undecided
+	case verdict == Different && facts != nil && facts.Spelling == catalog.CaseAndSpaces && old.IsString() && now.IsString() && pending == 0 && facts.MayEqual(old.Value(), now.Value()):
+		return Same
 	case verdict != Same && facts != nil && facts.MayEqual(knownValue(old), knownValue(now)):
 		if refined := compareNormalised(old, now); refined != Different && (refined != Same || pending == 0) {
 			return refined

@@ -7,6 +7,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // creationCauses says why an instance is new: its block is, or a count or for_each has changed.
@@ -22,6 +23,10 @@ func (pl *planner) lossCauses(f *Placement) []Cause {
 	switch {
 	case f.Removed != nil:
 		return []Cause{{Verdict: Different, Certain: true, start: func() Start { return Start{What: "a removed block names it", Place: f.Removed.Header} }}}
+	case f.Blocked():
+		return []Cause{{Verdict: Different, Certain: true, start: func() Start {
+			return Start{What: "it cannot move to " + f.BlockedAt.String() + ", which holds another object"}
+		}}}
 	case pl.applied == nil || !f.At.Static().Equal(f.Address.Static()):
 		return []Cause{pl.absenceCause(f.At)}
 	}
@@ -51,6 +56,8 @@ func (pl *planner) existenceCauses(has, lacks *eval.Deployment, at address.Addre
 		switch {
 		case own == nil:
 			return []Cause{pl.absenceCause(at)}
+		case other == nil && lacks.Broken():
+			return []Cause{{start: func() Start { return Start{What: "a file that may hold its block does not parse"} }}}
 		case other == nil:
 			return []Cause{{Verdict: Different, Certain: true, start: func() Start {
 				if depth == len(at)-1 {
@@ -58,6 +65,9 @@ func (pl *planner) existenceCauses(has, lacks *eval.Deployment, at address.Addre
 				}
 				return Start{What: label + " was " + verb, Place: own.Decl.Header}
 			}}}
+		case depth < len(at)-1 && lacks.Group(at[:depth+2]) == nil && other.Instance(at[depth].Key) != nil && !config.SameAttr(own.Decl.Attr("source"), other.Decl.Attr("source")):
+			start := Start{What: "source of " + label + " changed", Place: placeIn(pl.planned.Group(at[:depth+1]).Decl.Block, "source")}
+			return []Cause{{Verdict: Different, Certain: true, start: func() Start { return start }}}
 		case other.Instance(at[depth].Key) != nil && cmp.Or(own.Repeat, term.Null).Equal(cmp.Or(other.Repeat, term.Null)):
 		case other.Instance(at[depth].Key) != nil && depth < len(at)-1 && own.Complete() && other.Complete():
 		case has == pl.planned:

@@ -45,8 +45,8 @@ func (f *Finder) NestedGaps(current *eval.Config, reads *source.Reads) (gaps []g
 
 // RenameGaps returns a gap for each revision that lacks a deployment's root or unit, but may have it in another directory.
 func (f *Finder) RenameGaps(current *eval.Config, spec layout.Deployment, loader *config.Loader) (gaps []gap.Gap) {
-	if current.Library || current.Idle || current.Example && !current.Deployed {
-		return nil
+	if gaps = f.sourceGaps(current, spec); gaps != nil || current.Library || current.Idle || current.Example && !current.Deployed {
+		return gaps
 	}
 	dir := current.Dir
 	if spec.Unit != "" {
@@ -67,6 +67,20 @@ func (f *Finder) RenameGaps(current *eval.Config, spec layout.Deployment, loader
 			}); at >= 0 {
 				gaps = append(gaps, gap.New(gap.UnreadableRevision, dir, "%s is not in %s, and may be %s under a new name. "+renameAdvice, label, r.Label, r.Gone()[at].Label))
 			}
+		}
+	}
+	return gaps
+}
+
+// sourceGaps returns a gap for each revision in which a unit ran another module that is still there.
+func (f *Finder) sourceGaps(current *eval.Config, spec layout.Deployment) (gaps []gap.Gap) {
+	for _, r := range f.revisions() {
+		if spec.Unit == "" || !r.HasPath(spec.Unit) || r.LacksModule(current.Tree, current.Dir) || r.Holds(spec.Unit, current.Tree.File(spec.Unit).Text) {
+			continue
+		}
+		if then, now := eval.UnitSource(r.Tree, spec.Unit), eval.UnitSource(current.Tree, spec.Unit); !slices.Equal(then.Sources, now.Sources) {
+			gaps = append(gaps, gap.New(gap.UnreadableRevision, spec.Unit, "%s has another source in %s, and the two modules are not compared. Pass --state.",
+				current.Label(current.Tree.Root(), spec), r.Label))
 		}
 	}
 	return gaps
@@ -103,4 +117,17 @@ func (f *Finder) EditedVarFiles(now *source.Tree) []string {
 		file := now.File(path)
 		return !source.Within(now.Root(), path) || file.Err != nil || file.Path != file.Target || base.Holds(path, file.Text)
 	})
+}
+
+// DeletedRoots returns a gap for each root or unit that is gone since the branch began. No plan is made there, so its objects are left behind.
+func (f *Finder) DeletedRoots() (gaps []gap.Gap) {
+	if revisions := f.revisions(); len(revisions) > 0 {
+		base := revisions[len(revisions)-1]
+		for _, gone := range base.Gone() {
+			if !gone.Root.Library && !gone.Root.Idle && len(f.checkout.GapsIn([]string{gone.Dir})) == 0 {
+				gaps = append(gaps, gap.New(gap.UnreadableRevision, gone.Dir, "%s is in %s, and gone now, so it is not previewed. Nothing manages the objects that its state still has.", gone.Label, base.Label))
+			}
+		}
+	}
+	return gaps
 }

@@ -35,6 +35,8 @@ type Match struct {
 	// TakenBy is a new call of a module that is not installed, whose inputs are the orphan's arguments.
 	// If the orphan is such a call, it is a new resource whose arguments were its inputs.
 	TakenBy *eval.Instance
+	// ReplacedBy is a new instance that the evidence speaks for, but that needs another object anyway.
+	ReplacedBy *eval.Instance
 	// SharedWith is an instance that shared the orphan's object in the prior, and still claims it.
 	SharedWith *eval.Instance
 

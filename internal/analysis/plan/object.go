@@ -51,6 +51,14 @@ func unknownRepeats(instance *eval.Instance) []address.KeyKind {
 	return repeats
 }
 
+// Argument returns a top-level argument as it was applied, or nil if a state lacks it.
+func (o Object) Argument(name string) *term.Term {
+	if o.Stored != nil {
+		return o.StoredValue(name)
+	}
+	return o.Instance.Arg(name)
+}
+
 // Guard returns the condition under which the prior holds the object.
 func (o Object) Guard() *term.Term {
 	if o.Stored != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/workspace/gap"
 )
 
@@ -150,7 +151,10 @@ func (pl *planner) compare(instance *eval.Instance, o *outcome, schema *catalog.
 		before = storedValues(o.placement.Stored, schema, o.values)
 	}
 	ignoresAll := ignore(instance.Decl, before, o.values)
-	e := &effects{schema: schema, resource: o.values, stored: o.old == nil, sensitive: pl.Types.SensitivePaths("resource", instance.Decl.Step.Type), startOf: pl.startInBlock}
+	e := &effects{
+		schema: schema, identity: identity.FactsOf(instance), resource: o.values, stored: o.old == nil,
+		sensitive: pl.Types.SensitivePaths("resource", instance.Decl.Step.Type), startOf: pl.startInBlock,
+	}
 	if ignoresAll {
 		return nil
 	}
@@ -159,7 +163,12 @@ func (pl *planner) compare(instance *eval.Instance, o *outcome, schema *catalog.
 	if o.old == nil {
 		return pl.confirmed(instance, schema, causes)
 	}
-	return append(causes, noLongerIgnored(e, o.old, instance)...)
+	for _, cause := range noLongerIgnored(e, o.old, instance) {
+		if !slices.ContainsFunc(causes, func(c Cause) bool { return c.Name() == cause.Name() }) {
+			causes = append(causes, cause)
+		}
+	}
+	return causes
 }
 
 func (pl *planner) creationAt(at address.Address) Change {
@@ -187,6 +196,9 @@ func (p *Plan) Gaps() []gap.Gap {
 		return p.Prior.Gaps
 	}
 	gaps := slices.Concat(p.Prior.Gaps, p.planner.planned.InputGaps())
+	if old := p.planner.applied; old != nil && !old.Broken() && !p.Broken() && !config.SameBlock(old.Top.Module.Backend(), p.Top.Module.Backend()) {
+		gaps = append(gaps, gap.New(gap.UnknownRevision, p.Dir, "The backend of %s has changed since %s. This assumes that its state moves along.", p.Label(), p.Prior.Label))
+	}
 	if p.planner.planned.LackedWorkspace() {
 		gaps = append(gaps, gap.New(gap.Environment, p.Dir, "The files do not tell terraform.workspace in %s, so much stays uncertain. Pass --workspace, or state its deployments in .tfls-ext.hcl.", p.Label()))
 	}

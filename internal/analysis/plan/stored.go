@@ -111,7 +111,7 @@ func (pl *planner) confirmed(instance *eval.Instance, schema *catalog.Schema, ca
 	}
 	var kept []Cause
 	for _, cause := range causes {
-		facts, at := schema.Attribute(schemaPath(cause.Argument)), -1
+		facts, at := schema.Attribute(cause.SchemaPath()), -1
 		if committed != nil {
 			at = slices.IndexFunc(committed.causes, func(c Cause) bool { return c.Name() == cause.Name() })
 		}
@@ -132,7 +132,8 @@ func (pl *planner) confirmed(instance *eval.Instance, schema *catalog.Schema, ca
 
 var blockIndex = regexp.MustCompile(`\[\d+\]`)
 
-func schemaPath(argument string) string { return blockIndex.ReplaceAllString(argument, "") }
+// SchemaPath returns the argument without the indices of nested blocks.
+func (c Cause) SchemaPath() string { return blockIndex.ReplaceAllString(c.Argument, "") }
 
 // isFilledIn reports whether a state may hold something that is not written only because the provider has read it back.
 func isFilledIn(cause Cause, facts *catalog.Attribute) bool {

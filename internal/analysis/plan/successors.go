@@ -22,9 +22,9 @@ type matcher struct {
 	successors map[string]address.Address
 	// weakest is the least evidence that a match rests on so far. Later matches may rest on that one.
 	weakest Evidence
-	// reasons and unpaired are what byEvidence finds, by the address of an orphan.
-	reasons  map[string][]string
-	unpaired map[string]*eval.Instance
+	// reasons, unpaired and replaced are what byEvidence finds, by the address of an orphan.
+	reasons            map[string][]string
+	unpaired, replaced map[string]*eval.Instance
 
 	// These hold for one round.
 	summaries map[*eval.Instance]summary
@@ -46,7 +46,7 @@ func newMatcher(now *Plan, placements []*Placement) *matcher {
 	m := &matcher{
 		now: now, placements: placements,
 		occupants: map[*eval.Instance][]Object{}, opaque: map[string]bool{}, successors: map[string]address.Address{},
-		reasons: map[string][]string{}, unpaired: map[string]*eval.Instance{},
+		reasons: map[string][]string{}, unpaired: map[string]*eval.Instance{}, replaced: map[string]*eval.Instance{},
 	}
 	for _, placement := range placements {
 		if placement.Orphaned {

@@ -152,7 +152,11 @@ func (m *matcher) weighPair(l orphan, successor *eval.Instance, onlyPair bool) (
 	if onlyPair {
 		c.reasons = append(c.reasons, "they are the only pair of their kind")
 	}
-	return c, m.wouldKeep(l, successor, followed || misspelled, keptLabel)
+	keeps := m.wouldKeep(l, successor, followed || misspelled, keptLabel)
+	if !keeps && sameKind && m.replaced[l.at.String()] == nil {
+		m.replaced[l.at.String()] = successor
+	}
+	return c, keeps
 }
 
 // labelWeight is what the labels say for one object: the old one is kept in another module, is now the key, or has gained or lost words.
@@ -185,9 +189,12 @@ func (m *matcher) noteEvidence() {
 		}
 	}
 	for _, f := range m.open() {
-		for n := 1; n <= len(f.At) && len(m.unpaired) > 0; n++ {
+		for n := 1; n <= len(f.At) && len(m.unpaired)+len(m.replaced) > 0; n++ {
 			if instance := m.unpaired[f.At[:n].String()]; len(m.occupants[instance]) == 0 {
 				f.Rekeyed = cmp.Or(f.Rekeyed, instance)
+			}
+			if instance := m.replaced[f.At[:n].String()]; len(m.occupants[instance]) == 0 {
+				f.ReplacedBy = cmp.Or(f.ReplacedBy, instance)
 			}
 		}
 	}

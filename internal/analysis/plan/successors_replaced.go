@@ -30,7 +30,7 @@ func (m *matcher) wouldKeep(l orphan, successor *eval.Instance, followed, keptLa
 		return false
 	}
 	return !slices.ContainsFunc(Object{Instance: l.Instance}.Differences(successor), func(c Cause) bool {
-		facts := schema.Attribute(schemaPath(c.Argument))
+		facts := schema.Attribute(c.SchemaPath())
 		return facts != nil && facts.Edit == catalog.Replaces && !c.Before.IsNull() && !c.After.IsNull() &&
 			(c.Verdict == Different || m.refersToOrphan(c.Before)) && Ignores(successor.Decl, c.Argument) == address.No
 	})

@@ -66,7 +66,9 @@ func (pl *planner) traceVariable(scope, then *eval.Scope, name string, path []st
 			}
 		}
 		return start, start.Place.File != nil
-	case old.attr != nil && (old.attr.Name == "default") != (now.attr.Name == "default"):
+	case old.attr != nil && old.attr.Name != "default" && now.attr.Name == "default":
+		return Start{What: "the value of " + label + " was deleted", Place: old.attr.Range}, true
+	case old.attr != nil && old.attr.Name == "default" && now.attr.Name != "default":
 		return Start{What: label + " changed", Place: now.attr.Range}, true
 	}
 	start, found := pl.trace(now, old, path, label)

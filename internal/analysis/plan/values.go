@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -206,11 +207,27 @@ func compareNormalised(a, b *term.Term) Verdict {
 	}
 	x, isText := a.AsString()
 	y, alsoText := b.AsString()
-	// A version may be a prefix of the one in use, a name the end of an ARN, and a number have a unit.
-	if x, y = letters(x), letters(y); (isText && alsoText && (strings.Contains(x, y) || strings.Contains(y, x))) || maps.Equal(leavesOf(a), leavesOf(b)) {
+	if (isText && alsoText && (mayAbbreviate(x, y) || mayAbbreviate(y, x))) || maps.Equal(leavesOf(a), leavesOf(b)) {
 		return Undecided
 	}
 	return Different
+}
+
+// mayAbbreviate reports whether one text may be short for another: the start of a version, the name in an ARN,
+// a path without its fixed parts, or the number of a protocol.
+func mayAbbreviate(short, long string) bool {
+	if _, err := strconv.Atoi(short); strings.Contains(letters(long), letters(short)) || (err == nil && !strings.ContainsAny(long, "0123456789")) {
+		return true
+	}
+	rest := strings.Split(long, "/")
+	for part := range strings.SplitSeq(short, "/") {
+		at := slices.Index(rest, part)
+		if at < 0 {
+			return false
+		}
+		rest = rest[at+1:]
+	}
+	return true
 }
 
 // leavesOf returns the values within a document, whatever their order and spelling. Those that are often defaults are left out.

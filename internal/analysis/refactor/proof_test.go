@@ -185,7 +185,7 @@ func TestProofAcceptsWhatIsAnnounced(t *testing.T) {
 	}{
 		"rename":     {proposal: proposal{before: plain + reader, edits: append([]string{a, b}, rename...), appended: moved(a, b), announced: announceMove(a, b)}},
 		"conversion": {proposal: proposal{before: counted, edits: keyed, appended: converted, announced: announceKeys("x", "y")}},
-		"update":     {proposal: proposal{before: plain + reader, edits: []string{`"x"`, `"y"`}, rewritten: `"x"`}},
+		"update":     {proposal{before: plain + reader, edits: []string{`"x"`, `"y"`}, rewritten: `"x"`}, "will replace terraform_data.c"},
 		"forget":     {proposal: proposal{before: plain, edits: []string{plain, removed(a, "false")}, announced: announce(plan.Forget, a)}},
 		"comment":    {proposal: proposal{before: resource("a", "count = 1000000"), appended: "# Too many.\n"}},
 		"own hash":   {proposal{before: resource("a", `input = filemd5("main.tf")`), appended: "# More.\n"}, "will change terraform_data.a.input"},

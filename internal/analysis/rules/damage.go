@@ -12,7 +12,6 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/project"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/source"
 )
@@ -48,13 +47,19 @@ func (g damage) mustBeKept(_ graph.Vertex, decl *config.Decl) bool {
 	return g.pass.Catalog.Holds(decl.Step.Type) != "" || plan.PreventsDestroy(decl)
 }
 
+// isHarmful reports whether destroying the object of an instance that is still declared loses something, or fails.
+func (g damage) isHarmful(change plan.Change) bool {
+	return LossOf(g.Plan, change.Placement) != "" || plan.PreventsDestroy(change.Instance.Decl)
+}
+
 // concerns is false for an object that another finding explains. Of a later commit only the objects count that
 // are new on the branch, or else undoing a harmful commit would be reported as well.
 func (g damage) concerns(f *plan.Placement) bool {
 	return (g.base == nil || g.base.Held()[f.At.String()] == nil) && !explainedByMove(g.d, g.Plan, f)
 }
 
-// report groups changes by a key, and reports one finding for each group. It is a warning unless one of them is certain.
+// report groups changes by a key, and reports one finding for each group. Unless describe gives it a severity,
+// it is an error if one of them is certain, and else a warning.
 func (g damage) report(changes []plan.Change, keyOf func(plan.Change) string, describe func(first plan.Change) Finding) {
 	var keys []string
 	groups := map[string][]plan.Change{}
@@ -76,9 +81,11 @@ func (g damage) report(changes []plan.Change, keyOf func(plan.Change) string, de
 		if finding.Addresses = append(finding.Addresses, others...); len(others) > 0 {
 			finding.Message += fmt.Sprintf(" The same goes for %s.", List(others))
 		}
-		if finding.Severity = Error; g.doubt(group[at]) != "" {
-			finding.Severity, finding.Message = Warning, finding.Message+" This assumes that "+g.doubt(group[at])+"."
+		severity := Error
+		if doubt := g.doubt(group[at]); doubt != "" {
+			severity, finding.Message = Warning, finding.Message+" This assumes that "+doubt+"."
 		}
+		finding.Severity = cmp.Or(finding.Severity, severity)
 		g.pass.Report(g.d, finding)
 	}
 }
@@ -136,12 +143,21 @@ func (g damage) isCurrent(place source.Range) bool {
 	return g.Tree.File(place.File.Path).Text == place.File.Text && !g.Environment.IsInstalled(g.Tree, place.File.Path)
 }
 
-// LossOf names what is lost with the object at an address, or returns "".
-func LossOf(next *plan.Plan, at address.Address) string {
-	if at.IsModule() {
+// keepingArguments tell a provider to leave the object in the cloud when it is destroyed.
+var keepingArguments = map[string]string{"skip_destroy": "true", "skip_delete": "true", "archive_on_destroy": "true", "retain_on_delete": "true", "deletion_policy": "ABANDON"}
+
+// LossOf names what is lost with an object, which may be nil, or returns "".
+func LossOf(next *plan.Plan, f *plan.Placement) string {
+	if f == nil || f.At.IsModule() {
 		return ""
 	}
-	return identity.CatalogOf(next.Config).Holds(at.Last().Type)
+	loss := identity.CatalogOf(next.Config).Holds(f.At.Last().Type)
+	for name, keeps := range keepingArguments {
+		if applied, _ := f.Argument(name).AsString(); loss != "" && applied == keeps {
+			return ""
+		}
+	}
+	return loss
 }
 
 // PlacesOf returns the headers of the blocks on the way to a change that remain in the user's own files, the innermost first.
@@ -189,7 +205,7 @@ func forcing(change plan.Change) []plan.Cause {
 func (g damage) replacedSince(change plan.Change) (reason string, place source.Range, related []Related) {
 	causes := forcing(change)
 	cause := causes[0].Parts()[0]
-	place = PlaceOf(change.Instance, cause.Name())
+	place = PlaceOf(change.Instance, causes[0].SchemaPath(), cause.Name())
 	switch before, after := cause.Shown(); {
 	case after == "":
 		reason = cause.Argument + " fires"

@@ -8,6 +8,7 @@ import (
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // DataDestroyed reports an edit that destroys an object that holds data, or a protected one.
@@ -19,7 +20,9 @@ or its key leaves a ` + "`for_each`" + `. ` + "`prevent_destroy`" + ` does not h
 
 The rule reads [the next plan](../plan.md). It reports the loss of an object if [its type holds data](../catalog.md), or if its block has or had
 ` + "`prevent_destroy`" + `. It is an error, or a warning if the files do not prove that the object exists. It is silent where
-[moved-missing](moved-missing.md) or [moved-invalid](moved-invalid.md) explains the loss.
+[moved-missing](moved-missing.md) or [moved-invalid](moved-invalid.md) explains the loss, and where the baseline's block keeps the object, as
+` + "`skip_destroy`" + ` does. A queue, a password or a key pair that
+gives way to a new block of its type is routine, and only an ` + "`info`" + ` finding.
 
 A ` + "`removed`" + ` block says what is meant, and an editor offers both: ` + "`destroy = false`" + ` to forget the object and leave it in the cloud, and
 ` + "`destroy = true`" + ` to confirm the loss. That block takes no instance key, so a single instance is first moved to a name of its own.`,
@@ -55,6 +58,8 @@ type Loss struct {
 	// Root is a directory, and Block the outermost block on the way to the objects that is gone or has lost an instance.
 	Root  string
 	Block address.Address
+	// Label names the first of them, with its keys.
+	Label string
 }
 
 func reportDestroyedData(g damage) {
@@ -62,13 +67,13 @@ func reportDestroyedData(g damage) {
 	for _, f := range g.Orphans() {
 		decl := g.DeclAt(f.At)
 		protected := (decl != nil && plan.PreventsDestroy(decl)) || (decl == nil && f.Instance != nil && plan.PreventsDestroy(f.Instance.Decl))
-		if f.Removed == nil && (protected || LossOf(g.Plan, f.At) != "") && g.concerns(f) {
+		if f.Removed == nil && (protected || LossOf(g.Plan, f) != "") && g.concerns(f) {
 			changes = append(changes, g.ChangeOf(f))
 		}
 	}
 	// A key that is not known, such as the workspace, may turn a count off.
 	for _, change := range g.EditedChanges(g.mustBeKept) {
-		if change.Action == plan.Destroy && isTurnedOff(change) && g.concerns(change.Placement) {
+		if change.Action == plan.Destroy && isTurnedOff(change) && g.isHarmful(change) && g.concerns(change.Placement) {
 			changes = append(changes, change)
 		}
 	}
@@ -80,11 +85,26 @@ func isTurnedOff(change plan.Change) bool {
 	return one != nil && f.Holder.Guard.In(*one).Equal(term.False) && !f.Guard().In(*one).Equal(term.False)
 }
 
+// isRotated reports whether a deleted queue or generated value has given way to a new block of its type, in the same module.
+func (g damage) isRotated(f *plan.Placement) bool {
+	node, step := g.Top.Find(f.At.Parent()), f.At.Last()
+	if node == nil || node.Module.Decl(step) != nil || !g.pass.Catalog.IsRotated(step.Type) || (f.Instance != nil && plan.PreventsDestroy(f.Instance.Decl)) {
+		return false
+	}
+	return slices.ContainsFunc(node.Module.Decls, func(decl *config.Decl) bool {
+		if decl.Step.Mode != address.Managed || decl.Step.Type != step.Type {
+			return false
+		}
+		instances := g.InstancesAt(f.At.Parent().Join(decl.Step))
+		return len(instances) > 0 && !slices.ContainsFunc(instances, func(i *eval.Instance) bool { return g.Held()[i.Address().String()] != nil })
+	})
+}
+
 func (g damage) lossFinding(first plan.Change) Finding {
 	gone := g.OutermostGone(first.Address)
 	first.Address = gone
 	places, at := PlacesOf(g.Plan, first), first.Placement.At
-	finding := Finding{Range: places[0], Details: []any{Loss{g.Dir, gone.Static()}}}
+	finding := Finding{Range: places[0], Details: []any{Loss{g.Dir, gone.Static(), gone.String()}}}
 	if decl := g.DeclAt(gone); decl != nil && decl.Header == places[0] {
 		if len(places) > 1 {
 			// The module's own block is the same for its other callers.
@@ -93,12 +113,15 @@ func (g damage) lossFinding(first plan.Change) Finding {
 			finding.Range = repeat.Range
 		}
 	}
+	if g.isRotated(first.Placement) {
+		finding.Severity = Info
+	}
 	why, related := g.because(first.Causes[0], finding.Range)
 	if cause := first.Causes[0]; why == "" && cause.Argument != "" {
 		why = ", as its " + cause.Argument + " changed"
 	}
 	finding.Related = slices.Concat(finding.Related, related)
-	decl, loss := g.DeclAt(at), LossOf(g.Plan, at)
+	decl, loss := g.DeclAt(at), LossOf(g.Plan, first.Placement)
 	switch {
 	case decl != nil && plan.PreventsDestroy(decl):
 		finding.Message = fmt.Sprintf("The next plan fails, since it must destroy %s, which has prevent_destroy%s.", at, why)

@@ -3,7 +3,12 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/term"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/identity/catalog"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
 )
@@ -60,6 +65,8 @@ type Replacement struct {
 	Block  address.Step
 	// Arguments are the top-level arguments and nested blocks that force it.
 	Arguments []string
+	// Paths are the narrowest that ignore_changes can name of them.
+	Paths []string
 }
 
 func replacementOf(change plan.Change) []any {
@@ -68,21 +75,45 @@ func replacementOf(change plan.Change) []any {
 	}
 	detail := Replacement{Module: change.Instance.Scope.Module.Dir, Block: change.Instance.Decl.Step}
 	for _, cause := range forcing(change) {
-		detail.Arguments = append(detail.Arguments, cause.Name())
+		detail.Arguments, detail.Paths = append(detail.Arguments, cause.Name()), append(detail.Paths, ignorable(change.Instance, cause))
 	}
 	return []any{detail}
 }
 
 func reportReplacements(g damage) {
 	changes := g.EditedChanges(g.mustBeKept)
-	changes = slices.DeleteFunc(changes, func(c plan.Change) bool { return len(forcing(c)) == 0 || !g.concerns(c.Placement) })
+	changes = slices.DeleteFunc(changes, func(c plan.Change) bool {
+		return !g.isHarmful(c) || len(forcing(c)) == 0 || !g.concerns(c.Placement) ||
+			!slices.ContainsFunc(forcing(c), func(cause plan.Cause) bool { return !g.readsMissingMove(cause) })
+	})
 	g.report(changes, blockOf, func(first plan.Change) Finding {
 		reason, place, related := g.replacedSince(first)
-		message := fmt.Sprintf("The next apply destroys %s and creates it anew, which loses %s: %s", first.Address, LossOf(g.Plan, first.Address), reason)
+		message := fmt.Sprintf("The next apply destroys %s and creates it anew, which loses %s: %s", first.Address, LossOf(g.Plan, first.Placement), reason)
 		if plan.PreventsDestroy(first.Instance.Decl) {
 			message = fmt.Sprintf("The next plan fails, since it must replace %s, which has prevent_destroy: %s", first.Address, reason)
 		}
 		message += fmt.Sprintf(" To keep the object that %s has, undo that change for this block.", g.Prior.Label)
 		return Finding{Range: place, Related: related, Message: message, Details: replacementOf(first)}
 	})
+}
+
+// readsMissingMove reports whether an argument is unknown only because an object that it reads lacks a moved block, which has its own finding.
+func (g damage) readsMissingMove(cause plan.Cause) bool {
+	return cause.After != nil && cause.After.Contains(func(part *term.Term) bool {
+		owner, _ := part.Owner().(*eval.Instance)
+		return owner != nil && part.Has(term.Pending) &&
+			slices.ContainsFunc(g.Orphans(), func(f *plan.Placement) bool { return f.Successor != nil && f.To.Equal(owner.Address()) })
+	})
+}
+
+// ignorable returns a cause's argument up to the first set of blocks, whose elements have no index.
+func ignorable(instance *eval.Instance, cause plan.Cause) string {
+	schema, _ := identity.SchemaOf(instance)
+	steps, names := strings.Split(cause.Argument, "."), strings.Split(cause.SchemaPath(), ".")
+	for i, name := range names {
+		if facts := schema.Attribute(strings.Join(names[:i+1], ".")); facts == nil || facts.Nesting != catalog.BlockList || !schema.Legacy || i == len(names)-1 {
+			return strings.Join(append(steps[:i:i], name), ".")
+		}
+	}
+	return cause.Name()
 }

@@ -27,6 +27,7 @@ The rule replays all moves on [the baseline](../moves.md), and looks for a new a
 | is the only one with the same arguments, a string among them | warning | with ` + "`--unsafe`" + ` |
 | is the best match on [other evidence](../moves.md#evidence), such as references that followed the new name | warning | with ` + "`--unsafe`" + ` |
 | is in a block whose keys are of another kind and cannot be paired | warning | none |
+| is such a match, but needs a new object anyway, as with another name | info | none |
 | is a call of a module that is not installed, whose inputs were the object's arguments, or the reverse | warning | none |
 
 Equal arguments prove little, since people rename an access key in order to rotate it. Calls of modules that are
@@ -79,6 +80,8 @@ const (
 	unpairedKeys = "unpaired"
 	// takenInputs is a move into, or out of, a module that is not installed.
 	takenInputs = "inputs"
+	// replacedAnyway is a rename together with an edit that needs a new object.
+	replacedAnyway = "replaced"
 )
 
 // eachPlanWithOrphans calls report with the orphans of each plan that has any.
@@ -104,6 +107,8 @@ func MoveSite(placement *plan.Placement) (place source.Range, topic string) {
 		return PlaceOf(placement.Rekeyed, "for_each", "count"), unpairedKeys
 	case placement.TakenBy != nil:
 		return PlaceOf(placement.TakenBy), takenInputs
+	case placement.Successor == nil && placement.ReplacedBy != nil && placement.SharedWith == nil && placement.Removed == nil:
+		return PlaceOf(placement.ReplacedBy), replacedAnyway
 	case placement.Successor == nil:
 		return place, ""
 	case placement.Evidence == plan.ByLikeness:
@@ -139,6 +144,8 @@ func reportMissingMoves(p *Pass, d *project.Deployment, b *plan.Prior, orphans [
 		switch s.topic {
 		case unpairedKeys:
 			finding = unpairedFinding(b, groups[s])
+		case replacedAnyway:
+			finding = replacedAnywayFinding(b, groups[s][0])
 		case takenInputs:
 			finding = takenInputsFinding(b, groups[s])
 		default:
@@ -236,4 +243,13 @@ func takenInputsFinding(b *plan.Prior, placements []*plan.Placement) Finding {
 
 func repetition(kind address.KeyKind) string {
 	return map[address.KeyKind]string{address.NoKey: "neither count nor for_each", address.IntKey: "count", address.StringKey: "for_each"}[kind]
+}
+
+func replacedAnywayFinding(b *plan.Prior, placement *plan.Placement) Finding {
+	gone, successor := placement.Address, placement.ReplacedBy.Address()
+	return Finding{
+		Severity: Info, Addresses: []string{placement.At.String(), successor.String()},
+		Message: fmt.Sprintf("%s is new, and looks like an address that is gone: %s has %s. Its arguments ask for another object, so a moved block would not keep the old one. "+
+			"Without it, the next apply destroys one and creates the other in no set order.", successor, b.Label, gone),
+	}
 }

@@ -2,10 +2,12 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/address"
+	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // OrphanedProvider reports a provider configuration that is deleted together with its objects' blocks.
@@ -54,12 +56,15 @@ resource "aws_sns_topic" "events" {
 
 func reportOrphanedProviders(g damage) {
 	// Terragrunt may generate the provider.
-	if g.Spec.Unit != "" {
+	if g.Spec.Unit != "" && slices.ContainsFunc(g.InputFiles(), func(file *config.File) bool {
+		return file.Body.Block("generate") != nil || file.Body.Attr("generate") != nil
+	}) {
 		return
 	}
 	var changes []plan.Change
 	for _, f := range g.Unmanaged() {
-		if g.lostProvider(f) != "" && (g.base == nil || g.base.Held()[f.At.String()] == nil) && !g.isMovedOn(f) {
+		// An instance whose block is still there gets that block's provider.
+		if g.DeclAt(f.At) == nil && g.lostProvider(f) != "" && (g.base == nil || g.base.Held()[f.At.String()] == nil) && !g.isMovedOn(f) {
 			change := g.ChangeOf(f)
 			change.Certain = change.Certain && !f.At.IsModule()
 			changes = append(changes, change)

@@ -24,7 +24,7 @@ The rule reads [the next plan](../plan.md), and reports only a replacement that 
 [forced-replacement](forced-replacement.md).
 
 Where the type has ` + "`name_prefix`" + `, the fix uses that in place of ` + "`name`" + `. It needs ` + "`--unsafe`" + `, since something may look
-the object up by its name.`,
+the object up by its name. It is refused if that would replace an instance that otherwise stays.`,
 	Before: `resource "aws_security_group" "web" {
   name        = "web"
   description = "Web"

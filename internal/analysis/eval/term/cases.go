@@ -68,9 +68,13 @@ type Case struct {
 	Name string
 }
 
-// Cases returns those of the first key that picks a part of the term.
+// Cases returns those of the first key that picks a part of the term, and of the comparisons with a text before it.
 func (t *Term) Cases() (all []Case) {
 	t.Contains(func(part *Term) bool {
+		if part.IsCall(OpEqual) && part.Args[1].IsString() && !part.Args[0].Has(Computed) {
+			name, _ := part.Args[1].AsString()
+			all = append(all, Case{part.Args[0], name})
+		}
 		c := part.casesOf()
 		for i := 0; c != nil && i < len(c.names); i++ {
 			if c.names[i] != otherKeys {
@@ -82,7 +86,7 @@ func (t *Term) Cases() (all []Case) {
 	return all
 }
 
-// In returns the term as it is in one case. A call is not computed again.
+// In returns the term as it is in one case. Of calls, only conditions are computed again.
 func (t *Term) In(c Case) *Term {
 	if t.Known() {
 		return t
@@ -95,5 +99,16 @@ func (t *Term) In(c Case) *Term {
 			return own.values[at].In(c).Marked(t.own.Marks & Hidden)
 		}
 	}
-	return t.MapArgs(func(arg *Term) *Term { return arg.In(c) })
+	in := t.MapArgs(func(arg *Term) *Term { return arg.In(c) })
+	switch {
+	case in.IsCall(OpEqual):
+		return Equals(in.Part(0), in.Part(1))
+	case in.IsCall(OpNot):
+		return Not(in.Part(0))
+	case in.IsCall(OpAnd):
+		return And(in.Parts()...)
+	case in.IsCall(OpOr):
+		return Or(in.Parts()...)
+	}
+	return in
 }

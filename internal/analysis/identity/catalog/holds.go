@@ -2,6 +2,7 @@ package catalog
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -9,11 +10,16 @@ import (
 //go:embed data/replacement/holds.tsv
 var holdsTable string
 
-var builtinHolds = sync.OnceValue(func() map[string]string {
-	holds := map[string]string{}
+type holding struct {
+	phrase  string
+	rotated bool
+}
+
+var builtinHolds = sync.OnceValue(func() map[string]holding {
+	holds := map[string]holding{}
 	for _, row := range rowsOf("holds.tsv", holdsTable) {
 		for resourceType := range strings.FieldsSeq(row[0]) {
-			holds[resourceType] = row[1]
+			holds[resourceType] = holding{row[1], slices.Contains(row[2:], "rotated")}
 		}
 	}
 	return holds
@@ -24,5 +30,8 @@ func (c *Catalog) Holds(resourceType string) string {
 	if added := c.additions[resourceType]; added != nil && added.holds != nil {
 		return *added.holds
 	}
-	return builtinHolds()[resourceType]
+	return builtinHolds()[resourceType].phrase
 }
+
+// IsRotated reports whether people swap an object of a type for a new one as a matter of routine, as they do a password or a queue.
+func (*Catalog) IsRotated(resourceType string) bool { return builtinHolds()[resourceType].rotated }

@@ -18,9 +18,9 @@ func FixLoss(p *project.Project, finding rules.Finding) []refactor.Action {
 	for _, action := range []plan.Action{plan.Forget, plan.Destroy} {
 		f := newForgetter(p, plans, action, func(placement *plan.Placement) bool { return placement.Orphaned && placement.Successor == nil })
 		err := f.removeLost(finding)
-		title := "Add removed block: forget " + first.Block.String() + ", and keep what it made"
+		title := "Add removed block: forget " + first.Label + ", and keep what it made"
 		if action == plan.Destroy {
-			title = "Add removed block: confirm that " + first.Block.String() + " is to be destroyed"
+			title = "Add removed block: confirm that " + first.Label + " is to be destroyed"
 		}
 		actions = append(actions, offer(title, refactor.Decision, f.proposal, err))
 	}

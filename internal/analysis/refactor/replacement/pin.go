@@ -20,17 +20,17 @@ import (
 // kept is an instance with the one that the prior has at its address.
 type kept struct{ now, old *eval.Instance }
 
-// instances returns those of the block that have an object, in every deployment. Ok is false if a state hides their old arguments.
-func (r *replaced) instances() (all []kept, created, ok bool) {
+// instances returns those of the block that have an object, in every deployment, and the new ones. Ok is false if a state hides the old arguments.
+func (r *replaced) instances() (all []kept, created []*eval.Instance, ok bool) {
 	for _, d := range r.project.DeploymentsOf(r.module.Dir) {
 		next := d.NextPlan()
 		for _, scope := range d.ScopesOf(r.module.Dir) {
 			for _, instance := range scope.Group(scope.Module.Decl(r.decl.Step)).Instances {
 				switch f := next.Held()[instance.Address().String()]; {
 				case f == nil:
-					created = true
+					created = append(created, instance)
 				case f.Instance == nil:
-					return nil, false, false
+					return nil, nil, false
 				default:
 					all = append(all, kept{instance, f.Instance})
 				}
@@ -57,11 +57,15 @@ func (r *replaced) pin() []refactor.Action {
 		if !old.JSON {
 			candidates = append(candidates, old.ExprRange().Text())
 		}
-		// A new instance would share a literal name with the old one.
-		if value := instances[0].old.Arg(name); value.Known() && !created {
+		if value := instances[0].old.Arg(name); value.Known() {
 			candidates = append(candidates, literal(value))
 		}
-		at := slices.IndexFunc(candidates, func(text string) bool { return text != attr.ExprRange().Text() && restores(text, name, instances) })
+		// A new instance must keep what is written for it, or it might get the name of an old one.
+		wanted := slices.Clone(instances)
+		for _, instance := range created {
+			wanted = append(wanted, kept{instance, instance})
+		}
+		at := slices.IndexFunc(candidates, func(text string) bool { return text != attr.ExprRange().Text() && restores(text, name, wanted) })
 		if at < 0 {
 			return nil
 		}

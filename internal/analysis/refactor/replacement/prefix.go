@@ -49,7 +49,7 @@ func FixCollision(p *project.Project, finding rules.Finding) []refactor.Action {
 				{Action: plan.Replace, Module: r.module.Dir, Rewritten: []source.Range{attr.Range}},
 				{Action: plan.Update, Module: r.module.Dir, Address: address.Address{r.decl.Step}, Arguments: []string{prefix}},
 			},
-			Notes: []string{fmt.Sprintf("Every instance of %s gets a generated %s, in every deployment, and so is replaced. Whatever reads it changes too.", r.decl.Step, attr.Name)},
+			Notes: []string{fmt.Sprintf("Every instance of %s gets a generated %s. Whatever reads it changes too.", r.decl.Step, attr.Name)},
 		})}
 	}
 	return nil
@@ -64,7 +64,11 @@ func (r *replaced) prefixFor(attr *config.Attr) (string, error) {
 	for _, d := range r.project.DeploymentsOf(r.module.Dir) {
 		for _, scope := range d.ScopesOf(r.module.Dir) {
 			for _, instance := range scope.Group(scope.Module.Decl(r.decl.Step)).Instances {
-				name := instance.Arg(attr.Name)
+				name, next := instance.Arg(attr.Name), d.NextPlan()
+				if f := next.Held()[instance.Address().String()]; f != nil && next.ChangeOf(f).Action != plan.Replace {
+					return "", refactor.Refuse("a new %s would also replace %s in %s, which stays as it is now. Put something that changes with the edit into the name",
+						attr.Name, instance.Address(), d.Label())
+				}
 				if strings.HasSuffix(name.Suffix(), ".fifo") || name.IsNull() || name.Kind == term.Cond {
 					return "", refactor.Refuse("%s of %s may be null or end in .fifo, so it cannot simply become a prefix", attr.Name, instance.Address())
 				}

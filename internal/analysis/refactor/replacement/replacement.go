@@ -20,8 +20,8 @@ type replaced struct {
 	project *project.Project
 	module  *config.Module
 	decl    *config.Decl
-	// arguments are those that force the replacement, in any deployment.
-	arguments []string
+	// arguments are those that force the replacement, in any deployment, and paths the parts of them that do.
+	arguments, paths []string
 }
 
 // replacedIn returns nil for a block whose text cannot be rewritten.
@@ -36,8 +36,10 @@ func replacedIn(p *project.Project, finding rules.Finding) *replaced {
 	}
 	for _, detail := range finding.Details {
 		r.arguments = append(r.arguments, detail.(rules.Replacement).Arguments...)
+		r.paths = append(r.paths, detail.(rules.Replacement).Paths...)
 	}
 	r.arguments = slices.Compact(slices.Sorted(slices.Values(r.arguments)))
+	r.paths = slices.Compact(slices.Sorted(slices.Values(r.paths)))
 	return r
 }
 
@@ -52,7 +54,7 @@ func FixForced(p *project.Project, finding rules.Finding) []refactor.Action {
 
 // ignore adds the arguments to ignore_changes.
 func (r *replaced) ignore() []refactor.Action {
-	lifecycle, names := r.decl.Block.Block("lifecycle"), strings.Join(r.arguments, ", ")
+	lifecycle, names := r.decl.Block.Block("lifecycle"), strings.Join(r.paths, ", ")
 	draft := refactor.NewDraft(r.project.Tree)
 	switch attr := lifecycle.Attr("ignore_changes"); {
 	case attr != nil:
@@ -67,7 +69,7 @@ func (r *replaced) ignore() []refactor.Action {
 		} else {
 			indent := last.File.Text[last.File.Line(last.Line()-1).Start:last.Start]
 			indent = indent[:len(indent)-len(strings.TrimLeft(indent, " \t"))]
-			draft.InsertBefore(attr.RangeOf(list.Exprs[len(list.Exprs)-1].Range()), indent+strings.Join(r.arguments, ",\n"+indent)+",\n")
+			draft.InsertBefore(attr.RangeOf(list.Exprs[len(list.Exprs)-1].Range()), indent+strings.Join(r.paths, ",\n"+indent)+",\n")
 		}
 	case lifecycle != nil:
 		draft.AddToBlock(lifecycle, "ignore_changes = ["+names+"]\n")
