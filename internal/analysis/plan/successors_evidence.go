@@ -144,6 +144,10 @@ func (m *matcher) weighPair(l orphan, successor *eval.Instance, onlyPair bool) (
 		c.score, c.reasons = c.score+2*nameWeight, []string{"references have followed the new name"}
 	case sameKind && m.isRetagged(l.Instance, successor):
 	case weight < enough || !sameKind || (r.agreement < 0.5 && (!keptLabel || r.agreement < 0.25)):
+		// Another name counts against keeping the object, and not against its having been replaced.
+		if onlyPair && r.agreement >= 0.5 && !m.wouldKeep(l, successor, false, keptLabel) {
+			m.replaced[l.at.String()] = successor
+		}
 		return c, false
 	}
 	if r.agreement >= 0.5 {

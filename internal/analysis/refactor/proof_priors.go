@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"github.com/tfls-ext/tfls-ext/internal/analysis/eval"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/eval/graph"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan"
 	"github.com/tfls-ext/tfls-ext/internal/analysis/plan/moves"
-	"github.com/tfls-ext/tfls-ext/internal/analysis/syntax/config"
 )
 
 // checkMovedBlocks checks the moved blocks themselves, whatever a state holds.
@@ -42,8 +40,7 @@ func (c *comparison) checkPriors() error {
 		err := c.checkPlans(was, is)
 		if err == nil {
 			c.noteProtected(was, is)
-			c.noteReplacements(was, is)
-			err = c.checkReaders(was, is)
+			err = cmp.Or(c.checkReaders(was, is), c.checkReplacements(was, is))
 		}
 		// The dialects differ only in the moves of module calls.
 		if err == nil && !c.after.OpenTofu && len(c.after.Modules)+len(c.after.NotInstalled) > 1 {
@@ -85,28 +82,6 @@ func (c *comparison) checkPlans(was, is *plan.Plan) error {
 func (c *comparison) noteProtected(was, is *plan.Plan) {
 	if protected := is.Protected(); protected != nil && was.Protected() == nil {
 		c.addCaveat(fmt.Sprintf("The next plan will fail: it is to destroy %s, which has prevent_destroy.", protected.Address))
-	}
-}
-
-// noteReplacements announces each object that is replaced only because of an update that the edit announces.
-func (c *comparison) noteReplacements(was, is *plan.Plan) {
-	has := func(action plan.Action) bool {
-		return slices.ContainsFunc(c.announced, func(change Announced) bool { return change.Action == action })
-	}
-	if c.inputs.Label != "" || !has(plan.Update) || has(plan.Replace) {
-		return
-	}
-	earlier := map[string]*plan.Placement{}
-	for _, placement := range was.Placements() {
-		earlier[placement.Address.String()] = placement
-	}
-	for _, change := range is.EditedChanges(func(graph.Vertex, *config.Decl) bool { return true }) {
-		before := earlier[change.Placement.Address.String()]
-		if at := slices.IndexFunc(change.Causes, plan.Cause.Forces); at >= 0 && before != nil {
-			if action := was.ChangeOf(before).Action; action != plan.Replace && action != plan.Destroy {
-				c.addCaveat(fmt.Sprintf("The next plan will replace %s, since its %s changes.", change.Address, change.Causes[at].Argument))
-			}
-		}
 	}
 }
 
