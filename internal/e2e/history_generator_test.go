@@ -14,7 +14,9 @@ type generator struct {
 	files bool
 	// independent says that no block reads another, except the one that it follows.
 	independent bool
-	serial      int
+	// followedCalls are the calls whose id a follower reads. That output lists every instance inside.
+	followedCalls []*block
+	serial        int
 	// renamed maps each element that was edited in place to its new name.
 	renamed map[string]string
 }
@@ -98,7 +100,9 @@ func (g *generator) newBlock(m, callee *module) *block {
 	} else if g.files && !g.oneIn(3) {
 		b.kind = "local_file"
 	}
-	g.repeat(b, m)
+	if g.repeat(b, m); b.leader != nil && b.leader.callee != nil {
+		g.followedCalls = append(g.followedCalls, b.leader)
+	}
 	if callee == nil {
 		g.addLifecycle(b)
 	}
@@ -210,3 +214,8 @@ func (g *generator) newList(m *module, kind string, parallel bool, sources ...st
 }
 
 func movedBlock(from, to string) string { return hclBlock("moved", "from = "+from, "to = "+to) }
+
+// isReadAsWhole reports whether a list may lie within a call that is followed, so that the follower changes with any element.
+func (g *generator) isReadAsWhole(l *list) bool {
+	return slices.ContainsFunc(g.followedCalls, func(call *block) bool { return call.list != l })
+}

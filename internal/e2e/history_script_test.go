@@ -66,7 +66,7 @@ func newHistory(seed uint64) history {
 	w.history.command = args
 	w.expectation = expectation{
 		edited: len(edits) > 0, renamed: w.renamed, renames: args[0] == "move" && !isRecord,
-		restores: len(edits) == 1 && isRecord, onlyShifts: len(edits) == 1 && edits[0].shifts && w.independent,
+		restores: len(edits) == 1 && isRecord, onlyShifts: len(edits) == 1 && edits[0].shifts && w.independent && !w.isReadAsWhole(edits[0].list),
 	}
 	return w.history
 }
