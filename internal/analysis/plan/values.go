@@ -161,7 +161,7 @@ func document(value *term.Term) *term.Term {
 	}
 	text, _ := value.AsString()
 	var decoded any
-	if text = strings.TrimSpace(text); text == "" || !strings.Contains("{[", text[:1]) || json.Unmarshal([]byte(text), &decoded) != nil {
+	if text = strings.TrimSpace(text); text == "" || (text[0] != '{' && text[0] != '[') || json.Unmarshal([]byte(text), &decoded) != nil {
 		return nil
 	}
 	return fromJSON(decoded)
