@@ -145,7 +145,7 @@ func (m *matcher) weighPair(l orphan, successor *eval.Instance, onlyPair bool) (
 	case sameKind && m.isRetagged(l.Instance, successor):
 	case weight < enough || !sameKind || (r.agreement < 0.5 && (!keptLabel || r.agreement < 0.25)):
 		// Another name counts against keeping the object, and not against its having been replaced.
-		if onlyPair && r.agreement >= 0.5 && !m.wouldKeep(l, successor, false, keptLabel) {
+		if onlyPair && r.agreement >= 0.5 && shareWord(l.at.Last().Name, successor.Decl.Step.Name) && !m.wouldKeep(l, successor, false, keptLabel) {
 			m.replaced[l.at.String()] = successor
 		}
 		return c, false
@@ -161,6 +161,10 @@ func (m *matcher) weighPair(l orphan, successor *eval.Instance, onlyPair bool) (
 		m.replaced[l.at.String()] = successor
 	}
 	return c, keeps
+}
+
+func shareWord(a, b string) bool {
+	return slices.ContainsFunc(wordsOf(a), func(word string) bool { return slices.Contains(wordsOf(b), word) })
 }
 
 // labelWeight is what the labels say for one object: the old one is kept in another module, is now the key, or has gained or lost words.

@@ -122,4 +122,11 @@ if not ok then
     io.stderr:write('diagnostic: ', diagnostic.message, '\n')
   end
 end
+-- Neovim can die of SIGPIPE if it asks for lenses while it quits, so the server goes first.
+for _, client in ipairs(vim.lsp.get_clients()) do
+  client:stop()
+end
+vim.wait(10000, function()
+  return #vim.lsp.get_clients() == 0
+end)
 vim.cmd(ok and 'qall!' or 'cquit')
