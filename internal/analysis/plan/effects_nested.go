@@ -128,7 +128,7 @@ func (e *effects) ofCount(at place, before, after *blockValues, first bool) []Ca
 		}
 	}
 	// The provider fills in such a block where none is written, and may ignore one that says nothing.
-	filledIn := first && (facts.Computed || facts.Unset == catalog.NoChange)
+	filledIn := first && !e.stored && (facts.Computed || facts.Unset == catalog.NoChange)
 	saysNothing := e.schema.Legacy && !slices.ContainsFunc(inner, func(c Cause) bool { return c.Verdict == Different })
 	if filledIn || (facts.Normalised && (first || after == nil)) || saysNothing || cause.Before.Kind == term.Cond || cause.After.Kind == term.Cond {
 		cause.Verdict = Undecided
