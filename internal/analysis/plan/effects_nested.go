@@ -33,6 +33,7 @@ func (e *effects) ofNested(at place, olds, news []*blockValues, stated bool) (ca
 	hadNone, isSet := len(olds) == 0, facts != nil && facts.Nesting == catalog.BlockSet
 	if isSet {
 		olds, positions = e.withoutEqual(at, olds, news)
+		e.alignPossiblyEqual(at, olds, news, positions)
 	}
 	for i, position := range positions {
 		here, block := at.index(position), news[position]
@@ -89,6 +90,21 @@ func (e *effects) withoutEqual(at place, olds, news []*blockValues) (gone []*blo
 	return gone, added
 }
 
+// alignPossiblyEqual reorders the old elements of a set, so that a new one is compared with one that it may equal.
+// A state lists them in its own order, and perhaps in another spelling.
+func (e *effects) alignPossiblyEqual(at place, olds, news []*blockValues, positions []int) {
+	aligned := make([]bool, len(olds))
+	for i, position := range positions[:min(len(positions), len(olds))] {
+		for n := 0; n < len(olds) && !aligned[i]; n++ {
+			if j := (i + n) % len(olds); !aligned[j] && !slices.ContainsFunc(e.ofPair(at, olds[j], news[position]), isDifferent) {
+				olds[i], olds[j], aligned[i] = olds[j], olds[i], true
+			}
+		}
+	}
+}
+
+func isDifferent(cause Cause) bool { return cause.Verdict == Different }
+
 func (e *effects) ofPair(at place, before, after *blockValues) []Cause {
 	causes := e.ofBlock(at, before, after)
 	if !before.guard.Equal(after.guard) || after.guard.Has(term.AnyPending) {
@@ -129,7 +145,7 @@ func (e *effects) ofCount(at place, before, after *blockValues, first bool) []Ca
 	}
 	// The provider fills in such a block where none is written, and may ignore one that says nothing.
 	filledIn := first && !e.stored && (facts.Computed || facts.Unset == catalog.NoChange)
-	saysNothing := e.schema.Legacy && !slices.ContainsFunc(inner, func(c Cause) bool { return c.Verdict == Different })
+	saysNothing := e.schema.Legacy && !slices.ContainsFunc(inner, isDifferent)
 	if filledIn || (facts.Normalised && (first || after == nil)) || saysNothing || cause.Before.Kind == term.Cond || cause.After.Kind == term.Cond {
 		cause.Verdict = Undecided
 	}

@@ -92,7 +92,7 @@ func (p *Plan) ownerOf(f *Placement) (owner *eval.Instance, proven bool) {
 
 // lookAlikes returns the instances beside its holder that have all the arguments of an object, if the holder provably has not.
 func (p *Plan) lookAlikes(f *Placement) (found []*eval.Instance) {
-	if !slices.ContainsFunc(f.Differences(f.Holder), func(c Cause) bool { return c.Verdict == Different }) {
+	if !slices.ContainsFunc(f.Differences(f.Holder), isDifferent) {
 		return nil
 	}
 	scope, step := f.Holder.Scope, f.Holder.Decl.Step

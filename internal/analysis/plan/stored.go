@@ -76,7 +76,7 @@ func (pl *planner) storedResult(a eval.Attribute) *term.Term {
 	switch causes := e.ofBlock(place{}, storedValues(&stored, nil, written), written); {
 	case len(causes) == 0:
 		return storedAttribute(&stored, a)
-	case slices.ContainsFunc(causes, func(c Cause) bool { return c.Verdict == Different }):
+	case slices.ContainsFunc(causes, isDifferent):
 		return a.Value.Marked(term.MayBePending)
 	}
 	return a.Value
