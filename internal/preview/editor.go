@@ -112,7 +112,7 @@ func (b Block) lensesIn(p analysis.Preview) (lenses []lens) {
 // verbOf words changes of one kind. Those whose block is gone are named, since the lens stands at another.
 func verbOf(same []analysis.PlannedChange) string {
 	c := same[0]
-	verb := pick(c.Certain, "", "may be ") + wordingOf(c).done
+	verb := pick(c.Certain, "", "may be ") + c.Action.Done()
 	if c.Action == analysis.Update && !c.Certain {
 		verb = "may change"
 	}

@@ -13,20 +13,20 @@ import (
 
 // wording is how an action is shown. The symbols are those of a plan, where it has one.
 type wording struct {
-	action       analysis.PlanAction
-	symbol, done string
-	style        terminal.Style
+	action analysis.PlanAction
+	symbol string
+	style  terminal.Style
 }
 
 // wordings are in the order in which changes are shown.
 var wordings = []wording{
-	{analysis.Destroy, "-", "destroyed", terminal.Red},
-	{analysis.Replace, "-/+", "replaced", terminal.Red},
-	{analysis.Forget, ".", "forgotten", terminal.Cyan},
-	{analysis.Update, "~", "updated", terminal.Yellow},
-	{analysis.Create, "+", "created", terminal.Green},
-	{analysis.Import, "<-", "imported", terminal.Cyan},
-	{analysis.Move, "->", "moved", terminal.Cyan},
+	{analysis.Destroy, "-", terminal.Red},
+	{analysis.Replace, "-/+", terminal.Red},
+	{analysis.Forget, ".", terminal.Cyan},
+	{analysis.Update, "~", terminal.Yellow},
+	{analysis.Create, "+", terminal.Green},
+	{analysis.Import, "<-", terminal.Cyan},
+	{analysis.Move, "->", terminal.Cyan},
 }
 
 func orderOf(action analysis.PlanAction) int {
@@ -70,7 +70,7 @@ func pick[T any](condition bool, yes, no T) T {
 // outcome follows an address: "will be replaced".
 func outcome(c analysis.PlannedChange) string {
 	will := pick(c.Certain, "will", "may")
-	text := will + " be " + wordingOf(c).done
+	text := will + " be " + c.Action.Done()
 	switch c.Action {
 	case analysis.Move:
 		return text + " from " + c.From

@@ -52,10 +52,15 @@ func (g damage) isHarmful(change plan.Change) bool {
 	return LossOf(g.Plan, change.Placement) != "" || plan.PreventsDestroy(change.Instance.Decl)
 }
 
-// concerns is false for an object that another finding explains. Of a later commit only the objects count that
-// are new on the branch, or else undoing a harmful commit would be reported as well.
+// isLeftToBase reports whether the plan from where the branch began has the object too. Of a later commit only the
+// objects count that are new on the branch, or else undoing a harmful commit would be reported as well.
+func (g damage) isLeftToBase(f *plan.Placement) bool {
+	return g.base != nil && g.base.Held()[f.At.String()] != nil
+}
+
+// concerns is false for an object that another plan or another finding explains.
 func (g damage) concerns(f *plan.Placement) bool {
-	return (g.base == nil || g.base.Held()[f.At.String()] == nil) && !explainedByMove(g.d, g.Plan, f)
+	return !g.isLeftToBase(f) && !explainedByMove(g.d, g.Plan, f)
 }
 
 // report groups changes by a key, and reports one finding for each group. Unless describe gives it a severity,

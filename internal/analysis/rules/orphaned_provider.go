@@ -64,7 +64,7 @@ func reportOrphanedProviders(g damage) {
 	var changes []plan.Change
 	for _, f := range g.Unmanaged() {
 		// An instance whose block is still there gets that block's provider.
-		if g.DeclAt(f.At) == nil && g.lostProvider(f) != "" && (g.base == nil || g.base.Held()[f.At.String()] == nil) && !g.isMovedOn(f) {
+		if g.DeclAt(f.At) == nil && g.lostProvider(f) != "" && !g.isLeftToBase(f) && !g.isMovedOn(f) {
 			change := g.ChangeOf(f)
 			change.Certain = change.Certain && !f.At.IsModule()
 			changes = append(changes, change)

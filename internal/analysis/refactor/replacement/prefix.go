@@ -62,9 +62,10 @@ func (r *replaced) prefixFor(attr *config.Attr) (string, error) {
 		limit = longestBalancerPrefix
 	}
 	for _, d := range r.project.DeploymentsOf(r.module.Dir) {
+		next := d.NextPlan()
 		for _, scope := range d.ScopesOf(r.module.Dir) {
 			for _, instance := range scope.Group(scope.Module.Decl(r.decl.Step)).Instances {
-				name, next := instance.Arg(attr.Name), d.NextPlan()
+				name := instance.Arg(attr.Name)
 				if f := next.Held()[instance.Address().String()]; f != nil && next.ChangeOf(f).Action != plan.Replace {
 					return "", refactor.Refuse("a new %s would also replace %s in %s, which stays as it is now. Put something that changes with the edit into the name",
 						attr.Name, instance.Address(), d.Label())

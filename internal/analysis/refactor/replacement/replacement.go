@@ -69,7 +69,7 @@ func (r *replaced) ignore() []refactor.Action {
 		} else {
 			indent := last.File.Text[last.File.Line(last.Line()-1).Start:last.Start]
 			indent = indent[:len(indent)-len(strings.TrimLeft(indent, " \t"))]
-			draft.InsertBefore(attr.RangeOf(list.Exprs[len(list.Exprs)-1].Range()), indent+strings.Join(r.paths, ",\n"+indent)+",\n")
+			draft.InsertBefore(last, indent+strings.Join(r.paths, ",\n"+indent)+",\n")
 		}
 	case lifecycle != nil:
 		draft.AddToBlock(lifecycle, "ignore_changes = ["+names+"]\n")
